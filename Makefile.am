@@ -13,15 +13,16 @@ noinst_LTLIBRARIES =
 check_LTLIBRARIES =
 pkginclude_HEADERS =
 TESTS =
-EXTRA_DIST = tests/suite.h
+EXTRA_DIST =
 CLEANFILES =
 
-# Files of liblcadvise, liblcadvise-io, the renderers and the command.
-core_sources =
+# liblcadvise. What is portable needs only libc, so the page has it too; --without-io drops "io".
+portable_sources =
+portable_io_sources =
+system_sources =
 io_sources =
-io_headers =
+# What the command and the page share beyond the library. It is portable.
 report_sources =
-cli_sources =
 
 TEST_CPPFLAGS = $(AM_CPPFLAGS) $(CHECK_CFLAGS) -I$(top_srcdir)/tests \
 	-DTEST_DATA='"$(abs_top_srcdir)/tests/data"'
@@ -31,33 +32,45 @@ PY_LOG_COMPILER = python3
 AM_DISTCHECK_CONFIGURE_FLAGS = $(DISTCHECK_CHOICES)
 AM_TESTS_ENVIRONMENT = \
 	export LCADVISE='$(abs_top_builddir)/lcadvise' NVCC='$(NVCC)' PYTHONDONTWRITEBYTECODE=1 \
-	top_srcdir='$(abs_top_srcdir)' top_builddir='$(abs_top_builddir)';
+	PYTHONPATH='$(abs_top_srcdir)/tests' top_srcdir='$(abs_top_srcdir)' top_builddir='$(abs_top_builddir)';
 
 .cu.$(OBJEXT):
 	@$(MKDIR_P) $(@D)
 	$(AM_V_GEN)$(NVCC) -I$(top_srcdir)/include $(NVCCFLAGS) -c -o $@ $<
 
-include src/core/local.mk
-include src/core/live/local.mk
-include src/io/device/local.mk
-include src/io/kernel/local.mk
-include src/io/ptx/local.mk
-include src/io/app/local.mk
-include src/report/local.mk
-include src/report/teach/local.mk
+include include/local.mk
+include src/base/local.mk
+include src/gpu/local.mk
+include src/ptx/ir/local.mk
+include src/ptx/profile/local.mk
+include src/binary/local.mk
+include src/model/local.mk
+include src/advise/local.mk
+include src/runtime/local.mk
+include src/formats/options/local.mk
+include src/formats/device/local.mk
+include src/formats/log/local.mk
+include src/formats/tunings/local.mk
+include src/formats/local.mk
+include src/gate/local.mk
+include src/render/local.mk
+include src/teach/local.mk
 include src/cli/local.mk
 include src/web/local.mk
 include src/local.mk
 include packaging/local.mk
 include examples/local.mk
-include tests/core/local.mk
-include tests/live/local.mk
-include tests/io/device/local.mk
-include tests/io/kernel/local.mk
-include tests/io/ptx/local.mk
-include tests/io/app/local.mk
-include tests/cli/local.mk
-include tests/package/local.mk
-include tests/teach/local.mk
+include tests/local.mk
 include tests/gpu/local.mk
-include tests/bench/local.mk
+include tests/ptx/profile/local.mk
+include tests/binary/local.mk
+include tests/advise/local.mk
+include tests/runtime/local.mk
+include tests/formats/local.mk
+include tests/gate/local.mk
+include tests/teach/local.mk
+include tests/cli/local.mk
+include tests/web/local.mk
+include tests/package/local.mk
+include tests/hardware/local.mk
+include bench/local.mk

@@ -1,5 +1,5 @@
 AC_PREREQ([2.69])
-AC_INIT([lcadvise], [0.1.0])
+AC_INIT([lcadvise], [0.2.0])
 AC_CONFIG_SRCDIR([include/lcadvise/lcadvise.h])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIRS([m4])
@@ -9,8 +9,8 @@ AM_SILENT_RULES([yes])
 AC_PROG_CC
 AC_PROG_CXX
 AM_PROG_AR
-LT_INIT
-dnl Only liblcadvise-io and the test suites need pkg-config, so its absence is no error here.
+LT_INIT([pic-only])
+dnl Only the file readers and the test suites need pkg-config, so its absence is no error here.
 m4_pattern_forbid([^PKG_PROG_], [install pkg-config, whose macros autoreconf needs])
 PKG_PROG_PKG_CONFIG([0.25], [:])
 
@@ -31,6 +31,6 @@ AC_CONFIG_FILES([Makefile])
 AC_OUTPUT
 
 AC_MSG_NOTICE([lcadvise $PACKAGE_VERSION is configured:
-  liblcadvise-io and the command   $with_io
+  File readers and the command     $with_io
   CUDA examples and tests          ${NVCC:-no}
   Check test suites                $have_check])

@@ -11,7 +11,7 @@ tidy() {
     read -ra flags <<<"$(sed -n 's/^CUDA_CPPFLAGS = //p' build/Makefile)"
     case $1 in
     src/web/*) flags=(--target=wasm32-wasi) ;;
-    tests/live/toolkit/* | tests/gpu/* | examples/* | */test_oracle.c | */runtime_properties.c)
+    tests/runtime/toolkit/* | tests/hardware/* | examples/* | */test_oracle.c | */runtime_properties.c)
         [ ${#flags[@]} -gt 0 ] || return 0
         ;;
     *) flags=(-Itests/live/fake) ;;
@@ -42,7 +42,7 @@ check_python() {
 # Test cases need no type hints; tools do.
 check_python_types() {
     use_python_tools
-    sources 'src/*.py' tests/{bench,fit,package}'/*.py' |
+    sources 'src/*.py' 'bench/*.py' 'tests/package/*.py' tests/layers.py |
         xargs mypy --strict --cache-dir "$work/mypy"
 }
 

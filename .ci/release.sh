@@ -9,7 +9,7 @@ stage_abi() {
 check_older_toolkits() {
     use_python_tools
     ./bootstrap make src/libcore.la
-    tests/live/toolkit/check.sh build/src/.libs/libcore.a "$work/toolkits"
+    tests/runtime/toolkit/check.sh build/src/.libs/libcore.a "$work/toolkits"
 }
 
 stage_headers() {

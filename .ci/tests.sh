@@ -27,7 +27,7 @@ check_thread() {
     build_sanitized thread
     # shellcheck disable=SC2016 # make expands this.
     TSAN_OPTIONS=halt_on_error=1 "${fixed[@]}" make -j"$jobs" check TESTS="$(
-        make -s --eval 'threaded: ; @echo $(filter tests/live/% tests/io/app/%,$(TESTS))' threaded
+        make -s --eval 'threaded: ; @echo $(filter tests/runtime/% %/test_tunings,$(TESTS))' threaded
     )"
 }
 

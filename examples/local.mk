@@ -1,6 +1,6 @@
 # nvcc only compiles, and libtool links. -no-install leaves real programs, not wrapper scripts.
-with_core = src/liblcadvise.la $(CUDA_LIBS) -lstdc++ -lm
-with_io = src/liblcadvise-io.la $(with_core)
+with_lcadvise = src/liblcadvise.la $(CUDA_LIBS) -lstdc++ -lm
+example_link_flags = -no-install $(STATIC_LINK_FLAGS)
 # Machine code for Hopper, and PTX for every other GPU that nvcc 13 knows.
 nvcc_for_hopper = $(NVCC) -I$(top_srcdir)/include $(NVCCFLAGS) -std=c++17 \
 	-gencode 'arch=compute_90,code=[sm_90,compute_90]' -gencode arch=compute_75,code=compute_75
@@ -21,62 +21,61 @@ examples += examples/cooperative examples/cluster examples/green_context example
 endif
 
 examples_saxpy_SOURCES = examples/saxpy.cu
-examples_saxpy_LDADD = $(with_core)
-examples_saxpy_LDFLAGS = -no-install
+examples_saxpy_LDADD = $(with_lcadvise)
+examples_saxpy_LDFLAGS = $(example_link_flags)
 
 examples_reduce_SOURCES = examples/reduce.cu
-examples_reduce_LDADD = $(with_core)
-examples_reduce_LDFLAGS = -no-install
+examples_reduce_LDADD = $(with_lcadvise)
+examples_reduce_LDFLAGS = $(example_link_flags)
 
 examples_stencil_SOURCES = examples/stencil.cu
-examples_stencil_LDADD = $(with_core)
-examples_stencil_LDFLAGS = -no-install
+examples_stencil_LDADD = $(with_lcadvise)
+examples_stencil_LDFLAGS = $(example_link_flags)
 
 examples_softmax_SOURCES = examples/softmax.cu
-examples_softmax_LDADD = $(with_core)
-examples_softmax_LDFLAGS = -no-install
+examples_softmax_LDADD = $(with_lcadvise)
+examples_softmax_LDFLAGS = $(example_link_flags)
 
 examples_c_host_SOURCES = examples/c_host.c examples/c_host_kernel.cu
-examples_c_host_LDADD = $(with_core)
-examples_c_host_LDFLAGS = -no-install
+examples_c_host_LDADD = $(with_lcadvise)
+examples_c_host_LDFLAGS = $(example_link_flags)
 examples_c_host_CPPFLAGS = $(AM_CPPFLAGS) $(CUDA_CPPFLAGS)
 
 examples_graph_SOURCES = examples/graph.cu
-examples_graph_LDADD = $(with_core)
-examples_graph_LDFLAGS = -no-install
+examples_graph_LDADD = $(with_lcadvise)
+examples_graph_LDFLAGS = $(example_link_flags)
 
 examples_occupancy_speed_SOURCES = examples/occupancy_speed.cu
-examples_occupancy_speed_LDADD = $(with_core)
-examples_occupancy_speed_LDFLAGS = -no-install
+examples_occupancy_speed_LDADD = $(with_lcadvise)
+examples_occupancy_speed_LDFLAGS = $(example_link_flags)
 
 examples_transpose_SOURCES = examples/transpose.cu
-examples_transpose_LDADD = $(with_io)
-examples_transpose_LDFLAGS = -no-install
+examples_transpose_LDADD = $(with_lcadvise)
+examples_transpose_LDFLAGS = $(example_link_flags)
 
 examples_solver_SOURCES = examples/solver.cu
-examples_solver_LDADD = $(with_io)
-examples_solver_LDFLAGS = -no-install
+examples_solver_LDADD = $(with_lcadvise)
+examples_solver_LDFLAGS = $(example_link_flags)
 
 examples_cooperative_SOURCES = examples/cooperative.cu
-examples_cooperative_LDADD = $(with_core)
-examples_cooperative_LDFLAGS = -no-install
+examples_cooperative_LDADD = $(with_lcadvise)
+examples_cooperative_LDFLAGS = $(example_link_flags)
 
 examples_cluster_SOURCES = examples/cluster.cu
-examples_cluster_LDADD = $(with_core)
-examples_cluster_LDFLAGS = -no-install
+examples_cluster_LDADD = $(with_lcadvise)
+examples_cluster_LDFLAGS = $(example_link_flags)
 examples/cluster.o: examples/cluster.cu
 	$(AM_V_GEN)$(nvcc_for_hopper) -c -o $@ $(srcdir)/examples/cluster.cu
 
 examples_green_context_SOURCES = examples/green_context.cu
-examples_green_context_LDADD = $(with_core) $(CUDA_DRIVER_LIBS)
-examples_green_context_LDFLAGS = -no-install
+examples_green_context_LDADD = $(with_lcadvise) $(CUDA_DRIVER_LIBS)
+examples_green_context_LDFLAGS = $(example_link_flags)
 
 examples_nvrtc_SOURCES = examples/nvrtc.c
 examples_nvrtc_LDADD = src/liblcadvise.la $(NVRTC_LIBS) $(CUDA_DRIVER_LIBS)
-examples_nvrtc_LDFLAGS = -no-install
+examples_nvrtc_LDFLAGS = $(example_link_flags)
 examples_nvrtc_CPPFLAGS = $(AM_CPPFLAGS) $(CUDA_CPPFLAGS)
 if WITH_IO
-examples_nvrtc_LDADD += src/liblcadvise-io.la
 examples_nvrtc_CPPFLAGS += -DREAD_PTX
 endif
 

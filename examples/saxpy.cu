@@ -39,6 +39,7 @@ int main()
     for (int i = 0; i < n; i++)
         if (host[i] != 3.0f * i)
             return fprintf(stderr, "element %d is %g\n", i, host[i]), 1;
-    printf("saxpy<<<%u, %u>>> is correct\n", l.grid.x, l.block.x);
+    printf("saxpy<<<%u, %u>>> is correct; advised from %s\n", l.grid.x, l.block.x,
+           l.basis == LCA_FROM_CODE ? "its code" : "sizes");
     return 0;
 }

@@ -1,5 +1,5 @@
 // Jacobi iterations that tune their own launch. Run it twice: the second run starts tuned.
-//   nvcc solver.cu $(pkg-config --cflags --libs lcadvise-io) -o solver && ./solver [TUNINGS_FILE]
+//   nvcc solver.cu $(pkg-config --cflags --libs lcadvise) -o solver && ./solver [TUNINGS_FILE]
 #include "example.h"
 
 #include <lcadvise/io.h>
@@ -32,7 +32,6 @@ std::vector<float> solve_on_cpu(std::vector<float> now)
 int main(int argc, char **argv)
 {
     require_gpu();
-    check(lca_read_own_code());
     if (lca_tunings_use(argc > 1 ? argv[1] : "solver-tunings.json") != LCA_OK)
         fprintf(stderr, "%s\n", lca_error()); // tuning goes on without the file
 

@@ -1,8 +1,6 @@
 // What reading the code gains. Sizes cannot show that this kernel's stores are strided along x.
-//   nvcc transpose.cu $(pkg-config --cflags --libs lcadvise-io) -o transpose
+//   nvcc transpose.cu $(pkg-config --cflags --libs lcadvise) -o transpose
 #include "example.h"
-
-#include <lcadvise/io.h>
 
 __global__ void transpose(const float *in, float *out, int width, int height)
 {
@@ -34,8 +32,8 @@ int main()
         expected[i % width * height + i / width] = matrix[i];
     DeviceArray in(matrix);
 
-    float before = advise_and_time("from sizes", in, expected);
-    check(lca_read_own_code()); // an app calls this once, at start-up
-    float after = advise_and_time("from code ", in, expected);
-    printf("reading the code made it %.1f times as fast\n", before / after);
+    float from_code = advise_and_time("from code ", in, expected);
+    lca_ignore_own_code();
+    float from_sizes = advise_and_time("from sizes", in, expected);
+    printf("reading the code made it %.1f times as fast\n", from_sizes / from_code);
 }

@@ -19,7 +19,9 @@ $(filled_in): FORCE
 	*) rpath='-Xlinker -rpath=$${libdir}' ;; esac; \
 	sed -e 's|@prefix[@]|$(prefix)|' -e 's|@libdir[@]|$(libdir)|' \
 	    -e 's|@includedir[@]|$(includedir)|' -e 's|@VERSION[@]|$(VERSION)|' \
-	    -e 's|@IO_LIBS[@]|$(IO_LIBS)|' -e "s|@RPATH[@]|$$rpath|" $(top_srcdir)/$@.in > $@.new
+	    -e 's|@LIBRARY_NEEDS[@]|$(LIBRARY_NEEDS)|' -e 's|@IO_PACKAGES[@]|$(IO_PACKAGES)|' \
+	    -e 's|@STATIC_LINK_FLAGS[@]|$(STATIC_LINK_FLAGS)|' \
+	    -e "s|@RPATH[@]|$$rpath|" $(top_srcdir)/$@.in > $@.new
 	@if cmp -s $@.new $@; then rm $@.new; else mv -f $@.new $@; fi
 
 FORCE:

@@ -1,7 +1,6 @@
-/** liblcadvise-io: what users already have, read from bytes in memory.
+/** What users already have, read from bytes in memory. A build --without-io lacks these.
  *
- * Link with `pkg-config --libs lcadvise-io`. Text may be UTF-8, or UTF-16 with a byte-order mark,
- * with any line ends.
+ * Text may be UTF-8, or UTF-16 with a byte-order mark, with any line ends.
  */
 #ifndef LCADVISE_IO_H
 #define LCADVISE_IO_H

@@ -50,6 +50,10 @@ lca_status lca_tune_end(lca_launch *launch);
  *  changing a kernel's carve-out or cache preference. */
 void lca_cache_drop(void);
 
+/** Advise from sizes alone from now on. By default, advice reads each kernel's PTX, once, from the
+ *  program or shared library that holds it. Traits set by hand stay.  @since 0.2 */
+void lca_ignore_own_code(void);
+
 /* ---- Not for callers: what the inline functions are made of. It is ABI all the same. ---- */
 
 /* Calls that must run in the app's own copy of CUDA. Each int is a cudaError_t or a CUresult. The

@@ -21,7 +21,7 @@
 extern "C" {
 #endif
 
-#define LCA_VERSION "0.1.0"
+#define LCA_VERSION "0.2.0"
 
 /** The library's version at run time. */
 const char *lca_version(void);

@@ -1,4 +1,4 @@
-/** Traits: how a kernel's code behaves. liblcadvise-io reads them from PTX, and a caller can set
+/** Traits: how a kernel's code behaves. The library reads them from PTX, and a caller can set
  *  them by hand. Zero means none or not known throughout. */
 #ifndef LCADVISE_TRAITS_H
 #define LCADVISE_TRAITS_H

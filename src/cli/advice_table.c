@@ -1,29 +1,29 @@
-/* Many answers as one table: kernels worst first, or one kernel on each device in order. */
-#include "cli/renderings.h"
+#include "cli/advice_table.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/printable.h"
-#include "report/advice_text.h"
-#include "report/layout.h"
+#include "base/printable.h"
+#include "render/advice_text.h"
+#include "render/layout.h"
 
 enum { MOST_REMARKS = 16, LONGEST_REMARKED_NAME = 60 };
 
 typedef struct row {
-    const pairing *pair;
-    rendered parts;
+    const lca_job *job;
+    lca_text figures; /* Its cells, then a line for each remark. */
+    lca_text name;
+    double occupancy;
 } row;
 
-/* A rendering is the row's cells, then a line for each remark. */
 static void add_remark(const lca_note *note, lca_text *out)
 {
     lca_text_add(out, "\n");
     lca_write_printable(note->message, out);
 }
 
-static void render_launch(const survey *asked, const answer *found, lca_text *out)
+static void write_launch(const answers *all, const lca_answer *found, lca_text *out)
 {
     const lca_advice *advice = found->advice;
     if (!advice || advice->error || !advice->choice_count) {
@@ -39,18 +39,19 @@ static void render_launch(const survey *asked, const answer *found, lca_text *ou
                  choice->occupancy->blocks_per_sm);
     lca_write_limits(choice->occupancy->limited_by, out);
     lca_text_add(out, "\t");
-    if (lca_request_has(asked->request, LCA_OPTION_BLOCKS_PER_SM) && !found->has_budget)
+    if (lca_options_has(all->asked.options, LCA_OPTION_BLOCKS_PER_SM) && !found->has_budget)
         lca_text_add(out, "none");
 }
 
-static void render_row(const survey *asked, const pairing *pair, const answer *found, lca_text *out)
+static void write_row(const answers *all, const lca_job *job, const lca_answer *found,
+                      lca_text *out)
 {
     const lca_advice *advice = found->advice;
-    render_launch(asked, found, out);
+    write_launch(all, found, out);
     if (found->has_budget)
         lca_text_add(out, "%u registers, %" PRIu64 " bytes", found->budget.max_regs,
                      found->budget.max_dynamic_smem);
-    const lca_kernel *kernel = pair->kernels ? advice->kernel : NULL;
+    const lca_kernel *kernel = job->kernels ? advice->kernel : NULL;
     if (kernel)
         lca_text_add(out, "\t%s\t%" PRIu64 "\t%s\t%s\t%s",
                      kernel->regs ? lca_decimal(kernel->regs, 0).text : "?", kernel->static_smem,
@@ -68,62 +69,69 @@ static void render_row(const survey *asked, const pairing *pair, const answer *f
         add_remark(&found->notes[i], out);
 }
 
-static void render_device(const pairing *pair, lca_text *out)
+static void write_device(const lca_job *job, lca_text *out)
 {
-    const lca_device *device = pair->device;
+    const lca_device *device = job->device;
     lca_write_printable(device->name[0] ? device->name : "unnamed", out);
     if (!device->name[0] && device->cc)
         lca_text_add(out, " sm_%u", device->cc);
 }
 
-static void render_name(const pairing *pair, lca_text *out)
+/* False after a failure, which lca_error() describes. */
+static bool fill_row(answers *all, const lca_job *job, row *entry)
 {
+    const lca_answer *found = answers_get(all, job);
     char *name = NULL;
-    out->failed |= pairing_name(pair, &name) != LCA_OK;
-    lca_write_printable(name ? name : "", out);
+    if (!found || lca_job_name(job, &name) != LCA_OK)
+        return false;
+    entry->job = job;
+    lca_write_printable(name ? name : "", &entry->name);
     free(name);
+    write_row(all, job, found, &entry->figures);
+    if (!found->error.code && found->advice->choice_count)
+        entry->occupancy = found->advice->choices[0]->occupancy->fraction;
+    return lca_text_status(entry->name.failed ? &entry->name : &entry->figures) == LCA_OK;
 }
 
 static uint32_t spills_of(const row *entry)
 {
-    return entry->pair->kernels ? pairing_kernel(entry->pair)->spill_stores : 0;
+    return entry->job->kernels ? lca_job_kernel(entry->job)->spill_stores : 0;
 }
 
 static int compare_worst_first(const void *first, const void *second)
 {
     const row *a = first;
     const row *b = second;
-    if (a->parts.answer->occupancy != b->parts.answer->occupancy)
-        return a->parts.answer->occupancy < b->parts.answer->occupancy ? -1 : 1;
+    if (a->occupancy != b->occupancy)
+        return a->occupancy < b->occupancy ? -1 : 1;
     if (spills_of(a) != spills_of(b))
         return spills_of(a) > spills_of(b) ? -1 : 1;
-    return (a->pair > b->pair) - (a->pair < b->pair);
+    return (a->job > b->job) - (a->job < b->job);
 }
 
-static void write_cells(const survey *asked, const row *entry, lca_text *cells)
+static void write_cells(const answers *all, const row *entry, lca_text *cells)
 {
-    const lca_text *device = &entry->parts.device->text;
-    const lca_text *figures = &entry->parts.answer->text;
-    const device_list *devices = &asked->inputs->devices;
-    if (devices->count > 1 && !asked->inputs->no_gpu)
-        lca_text_add(cells, "%td: ", entry->pair->device - devices->items);
-    if (devices->count > 1 || entry->pair->refusal)
-        lca_text_append(cells, device->bytes, device->length);
+    const lca_text *figures = &entry->figures;
+    const device_list *devices = &all->sources->devices;
+    if (devices->count > 1 && !all->sources->no_gpu)
+        lca_text_add(cells, "%td: ", entry->job->device - devices->items);
+    if (devices->count > 1 || entry->job->refusal)
+        write_device(entry->job, cells);
     lca_text_append(cells, "\t", 1);
     lca_text_append(cells, figures->bytes, strcspn(figures->bytes, "\n"));
-    lca_text_append(cells, entry->parts.names->text.length ? "\t*\n" : "\t\t\n", 3);
+    lca_text_append(cells, entry->name.length ? "\t*\n" : "\t\t\n", 3);
 }
 
 /* Names are the bulk of a library's table and need no aligning, so a '*' holds each one's place
  * until its line is printed. */
-static int print_rows(const survey *asked, const row *rows)
+static int print_rows(const answers *all, const row *rows)
 {
     lca_text cells = {0};
     lca_text aligned = {0};
     lca_text_add(&cells, "GPU\tLaunch\tOccupancy\tBlocks/SM\tLimited by\tBudget\tRegs\tSmem\tSpills"
                          "\tStack\tArch\tKernel\n");
-    for (size_t i = 0; i < asked->inputs->count; i++)
-        write_cells(asked, &rows[i], &cells);
+    for (size_t i = 0; i < all->sources->count; i++)
+        write_cells(all, &rows[i], &cells);
     lca_write_table(&cells, "llrrllrrrrll", &aligned);
     if (aligned.failed)
         return print_text(&aligned, STATUS_TROUBLE);
@@ -131,8 +139,8 @@ static int print_rows(const survey *asked, const row *rows)
     lca_text out = {0};
     int status = STATUS_DONE;
     const char *line = aligned.bytes;
-    for (size_t i = 0; i <= asked->inputs->count && status == STATUS_DONE; i++) {
-        const char *name = i ? lca_text_string(&rows[i - 1].parts.names->text) : "";
+    for (size_t i = 0; i <= all->sources->count && status == STATUS_DONE; i++) {
+        const char *name = i ? lca_text_string(&rows[i - 1].name) : "";
         size_t length = strcspn(line, "\n");
         lca_text_append(&out, line, *name ? length - 1 : length);
         lca_text_append(&out, name, strlen(name));
@@ -147,7 +155,7 @@ static int print_rows(const survey *asked, const row *rows)
 
 /* Rows whose remarks differ only in their numbers share one: the text of the first. */
 typedef struct remark {
-    const char *line; /* Within a rendering. */
+    const char *line; /* Within a row's figures. */
     const row *first;
     const row *last;
     size_t rows;
@@ -176,7 +184,7 @@ static size_t gather_remarks(const row *rows, size_t count, remark remarks[MOST_
     size_t kinds = 0;
     bool left_out = false;
     for (const row *at = rows; at < rows + count; at++)
-        for (const char *line = at->parts.answer->text.bytes; (line = strchr(line, '\n'));) {
+        for (const char *line = at->figures.bytes; (line = strchr(line, '\n'));) {
             line++;
             remark *kind = remarks;
             while (kind < remarks + kinds && !same_but_for_numbers(kind->line, line))
@@ -198,9 +206,9 @@ static void write_remark(const remark *shared, size_t row_count, lca_text *out)
 {
     lca_text text = {0};
     if (shared->rows < row_count || !shared->same_text) {
-        const rendered *first = &shared->first->parts;
-        const lca_text *name =
-            first->names->text.length ? &first->names->text : &first->device->text;
+        const lca_text *name = &shared->first->name;
+        if (!name->length)
+            write_device(shared->first->job, &text);
         lca_text_add(&text, "%.*s%s", LONGEST_REMARKED_NAME, lca_text_string(name),
                      name->length > LONGEST_REMARKED_NAME ? "..." : "");
         if (!text.failed)
@@ -216,9 +224,9 @@ static void write_remark(const remark *shared, size_t row_count, lca_text *out)
     lca_text_free(&text);
 }
 
-static int print_footer(const survey *asked, const row *rows)
+static int print_footer(const answers *all, const row *rows)
 {
-    const inputs *loaded = asked->inputs;
+    const sources *loaded = all->sources;
     lca_text footer = {0};
     lca_text *out = &footer;
     remark remarks[MOST_REMARKS];
@@ -229,8 +237,8 @@ static int print_footer(const survey *asked, const row *rows)
     if (kinds > MOST_REMARKS)
         lca_text_add(out, "- there are more notes; --json has them all\n");
     lca_text_add(out, "%s", kinds ? "\n" : "");
-    if (!lca_request_has(asked->request, LCA_OPTION_SIZE) &&
-        !lca_request_has(asked->request, LCA_OPTION_GRID))
+    if (!lca_options_has(all->asked.options, LCA_OPTION_SIZE) &&
+        !lca_options_has(all->asked.options, LCA_OPTION_GRID))
         lca_text_add(out,
                      "With no --size, a grid only fills the GPU, as for a grid-stride loop.\n");
     if (loaded->no_gpu)
@@ -248,26 +256,25 @@ static int print_footer(const survey *asked, const row *rows)
     return print_text(out, STATUS_DONE);
 }
 
-int print_table(const survey *asked, size_t *failures)
+int print_table(answers *all)
 {
-    const inputs *loaded = asked->inputs;
-    survey first_only = *asked;
-    first_only.top = 1;
-    renderings known = {&first_only, render_device, render_name, render_row, {NULL}};
-    renderings_work_ahead(&known);
+    const sources *loaded = all->sources;
+    all->asked.top = 1;
     row *rows = calloc(loaded->count, sizeof *rows);
-    lca_status status = rows ? LCA_OK : LCA_FAIL_MEMORY();
-    for (size_t i = 0; status == LCA_OK && i < loaded->count; i++) {
-        rows[i].pair = &loaded->pairings[i];
-        status = renderings_get(&known, rows[i].pair, &rows[i].parts);
-        *failures += status == LCA_OK && rows[i].parts.answer->failed;
-    }
-    if (status == LCA_OK && loaded->parsed)
+    if (!rows)
+        return (void)LCA_FAIL_MEMORY(), complain_of_error();
+    bool filled = true;
+    for (size_t i = 0; filled && i < loaded->count; i++)
+        filled = fill_row(all, &loaded->jobs[i], &rows[i]);
+    if (filled && loaded->parsed)
         qsort(rows, loaded->count, sizeof *rows, compare_worst_first);
-    int printed = status == LCA_OK ? print_rows(asked, rows) : complain_of_error();
-    if (printed == STATUS_DONE)
-        printed = print_footer(asked, rows);
+    int status = filled ? print_rows(all, rows) : complain_of_error();
+    if (filled && status == STATUS_DONE)
+        status = print_footer(all, rows);
+    for (size_t i = 0; i < loaded->count; i++) {
+        lca_text_free(&rows[i].figures);
+        lca_text_free(&rows[i].name);
+    }
     free(rows);
-    renderings_free(&known);
-    return printed;
+    return status;
 }

@@ -3,9 +3,10 @@
 
 #include <stdlib.h>
 
-#include "cli/answer.h"
-#include "report/advice_text.h"
-#include "report/layout.h"
+#include "cli/advice_table.h"
+#include "render/advice_json.h"
+#include "render/advice_text.h"
+#include "render/layout.h"
 
 static const command_syntax syntax = {
     .synopsis = "[DEVICE] KERNEL [PROBLEM] [OPTION]...\n"
@@ -34,19 +35,19 @@ static const command_syntax syntax = {
              TAKES_JSON,
 };
 
-static void write_report(const lca_request *request, const answer *found, const char *name,
+static void write_report(const lca_options *options, const lca_answer *found, const char *name,
                          lca_text *out)
 {
     lca_text_style style = {
         .kernel_name = name,
         .notes = found->notes,
         .note_count = found->note_count,
-        .explain = lca_request_has(request, LCA_OPTION_EXPLAIN),
+        .explain = lca_options_has(options, LCA_OPTION_EXPLAIN),
         .colour = output_has_colour(),
         .unicode = output_has_unicode(),
     };
     const lca_advice *advice = found->advice;
-    uint32_t blocks_per_sm = (uint32_t)lca_request_number(request, LCA_OPTION_BLOCKS_PER_SM);
+    uint32_t blocks_per_sm = (uint32_t)lca_options_number(options, LCA_OPTION_BLOCKS_PER_SM);
     if (!advice) {
         lca_write_refusal("Cannot run:", found->error.message, &style, out);
         return;
@@ -61,41 +62,45 @@ static void write_report(const lca_request *request, const answer *found, const 
     lca_write_advice(advice, &style, out);
 }
 
-static int print_reports(const survey *asked, size_t *failures)
+static int print_each(answers *all, bool as_json)
 {
+    lca_text out = {0};
     int status = STATUS_DONE;
-    for (size_t i = 0; i < asked->inputs->count && status == STATUS_DONE; i++) {
-        const pairing *pair = &asked->inputs->pairings[i];
-        answer found;
+    for (size_t i = 0; i < all->sources->count && status == STATUS_DONE; i++) {
+        const lca_job *job = &all->sources->jobs[i];
+        const lca_answer *found = answers_get(all, job);
         char *name = NULL;
-        if (answer_find(asked, pair, &found) == LCA_OK && pairing_name(pair, &name) == LCA_OK) {
-            lca_text out = {0};
+        if (found && as_json) {
+            lca_json_open(&out, NULL, '{');
+            lca_write_answer_members(&all->asked, job, found, &out);
+            lca_text_add(&out, "}\n");
+        } else if (found && lca_job_name(job, &name) == LCA_OK) {
             lca_text_add(&out, "%s", i ? "\n----------------------------------------\n\n" : "");
-            write_report(asked->request, &found, name, &out);
-            *failures += found.error.code != NULL;
-            status = print_text(&out, STATUS_DONE);
+            write_report(all->asked.options, found, name, &out);
+            free(name);
         } else {
             status = complain_of_error();
         }
-        free(name);
-        answer_free(&found);
+        if (status != STATUS_DONE || out.length >= PRINT_EVERY_BYTES ||
+            i + 1 == all->sources->count)
+            status = print_text(&out, status);
     }
     return status;
 }
 
-static int print_answers(const command_arguments *arguments, const inputs *loaded)
+static int print_answers(const command_arguments *arguments, const sources *loaded)
 {
-    survey asked = survey_of(&arguments->request, loaded);
-    bool explain = lca_request_has(&arguments->request, LCA_OPTION_EXPLAIN);
+    bool explain = lca_options_has(&arguments->options, LCA_OPTION_EXPLAIN);
     if (explain && loaded->no_gpu && !arguments->json)
         return complain(
             "--explain needs one GPU, and none was found; add --gpu NAME, such as h100");
-    size_t failures = 0;
-    int status = arguments->json                 ? print_json_lines(&asked, &failures)
-                 : loaded->count == 1 || explain ? print_reports(&asked, &failures)
-                                                 : print_table(&asked, &failures);
+    answers all = answers_open(&arguments->options, loaded);
+    int status = arguments->json || loaded->count == 1 || explain
+                     ? print_each(&all, arguments->json)
+                     : print_table(&all);
+    answers_free(&all);
     /* Nobody asked for the GPUs that stand in for a missing one, so only all of them can fail. */
-    bool failed = loaded->no_gpu ? failures == loaded->count : failures > 0;
+    bool failed = loaded->no_gpu ? all.failures == loaded->count : all.failures > 0;
     return status == STATUS_DONE && failed ? STATUS_FAILED : status;
 }
 
@@ -110,13 +115,13 @@ int command_advise(int argc, char **argv)
     const lca_kernel from_file = LCA_KERNEL_INIT;
     lca_kernel kernel;
     lca_problem problem;
-    inputs loaded = {0};
-    if (lca_request_launch(&arguments.request, arguments.from_path ? &from_file : NULL, &kernel,
+    sources loaded = {0};
+    if (lca_options_launch(&arguments.options, arguments.from_path ? &from_file : NULL, &kernel,
                            &problem) == LCA_OK &&
-        inputs_load(&arguments, &loaded) == LCA_OK)
+        sources_load(&arguments, &loaded) == LCA_OK)
         status = print_answers(&arguments, &loaded);
     else
         status = complain_of_error();
-    inputs_free(&loaded);
+    sources_free(&loaded);
     return status;
 }

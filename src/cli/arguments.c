@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cli/options.h"
+#include "cli/option_list.h"
 
 enum { WORD = 1, FIRST_OPTION = 256 }; /* What getopt_long() returns. */
 
@@ -50,7 +50,7 @@ static lca_status store(const parser *state, const listed_option *listed, const 
     command_arguments *arguments = state->arguments;
     const char *name = listed->option->name;
     if (!listed->offset)
-        return lca_request_set(&arguments->request, name, value);
+        return lca_options_set(&arguments->options, name, value);
     const char **kept = (const char **)((char *)arguments + listed->offset);
     if (*kept && strcmp(*kept, value) != 0)
         return LCA_FAIL(LCA_ERR_ARGUMENT, "--%s is given twice, as %.80s and %.80s; keep one", name,

@@ -1,15 +1,15 @@
 /* lcadvise check: the gate. */
 #include "cli/commands.h"
 
-#include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include <lcadvise/io/gate.h>
 
-#include "io/file.h"
-#include "io/gate/baseline.h"
-#include "io/text.h"
+#include "base/decode.h"
+#include "base/file.h"
+#include "gate/baseline.h"
+#include "render/advice_json.h"
 
 /* The first few are also the main command's, and are read as it reads them. */
 enum {
@@ -24,7 +24,7 @@ enum {
     NO_SPILLS
 };
 
-static const lca_option options[] = {
+static const lca_option own_options[] = {
     [BLOCK] = {"block", "X[xY[xZ]]", "judge every kernel at this block"},
     [DYNAMIC_SMEM] = {"dynamic-smem", "B", "dynamic shared memory per block"},
     [SMEM_PER_THREAD] = {"smem-per-thread", "B", "dynamic shared memory per thread"},
@@ -47,8 +47,8 @@ static const command_syntax syntax = {
                "  lcadvise check --from app --baseline kernels.json\n"
                "  lcadvise check --from a.o b.o --gpu a100 --min-occupancy 50 --no-spills\n",
     .takes = TAKES_GPU | TAKES_DUMP | TAKES_FROM | TAKES_SEVERAL_FILES | TAKES_JSON,
-    .options = options,
-    .option_count = LCA_COUNT(options),
+    .options = own_options,
+    .option_count = LCA_COUNT(own_options),
     .max_words = SIZE_MAX,
 };
 
@@ -122,11 +122,11 @@ static lca_status load_rules(checking *job)
     lca_status status = check_usage(arguments);
     for (size_t i = 0; i < SHARED_OPTIONS && status == LCA_OK; i++)
         if (own[i])
-            status = lca_request_set(&arguments->request, options[i].name, own[i]);
+            status = lca_options_set(&arguments->options, own_options[i].name, own[i]);
     const lca_kernel from_file = LCA_KERNEL_INIT;
     lca_kernel unused;
     if (status == LCA_OK)
-        status = lca_request_launch(&arguments->request, &from_file, &unused, &job->problem);
+        status = lca_options_launch(&arguments->options, &from_file, &unused, &job->problem);
     if (status == LCA_OK && own[MIN_OCCUPANCY])
         status = read_occupancy(own[MIN_OCCUPANCY], &job->gate.min_occupancy);
     bool named = false;
@@ -239,22 +239,22 @@ static void add_report(const checking *job, bool written, lca_text *out)
 
 static void add_json_report(const lca_verdict *verdict, bool written, lca_text *out)
 {
-    json_t *findings = json_array();
+    lca_json_open(out, NULL, '{');
+    lca_json_bool(out, "passed", verdict->outcome <= LCA_WAIVED);
+    lca_json_integer(out, "kernel_count", verdict->kernel_count);
+    lca_json_bool(out, "baseline_written", written);
+    lca_json_open(out, "findings", '[');
     for (size_t i = 0; i < verdict->finding_count; i++) {
         const lca_finding *finding = verdict->findings[i];
-        /* clang-format off */
-        json_t *object = json_pack("{s:s s:s s:s s:o s:o}",
-            "outcome", outcome_names[finding->outcome],
-            "code", finding->code,
-            "message", finding->message,
-            "kernel", kernel_json(finding->kernel, NULL),
-            "baseline_kernel", kernel_json(finding->baseline_kernel, NULL));
-        /* clang-format on */
-        out->failed |= json_array_append_new(findings, object) != 0;
+        lca_json_open(out, NULL, '{');
+        lca_json_string(out, "outcome", outcome_names[finding->outcome]);
+        lca_json_string(out, "code", finding->code);
+        lca_json_string(out, "message", finding->message);
+        lca_write_kernel_json("kernel", finding->kernel, out);
+        lca_write_kernel_json("baseline_kernel", finding->baseline_kernel, out);
+        lca_json_close(out, '}');
     }
-    add_json_line(out, json_pack("{s:b s:I s:b s:o}", "passed", verdict->outcome <= LCA_WAIVED,
-                                 "kernel_count", (json_int_t)verdict->kernel_count,
-                                 "baseline_written", written, "findings", findings));
+    lca_text_add(out, "]}\n");
 }
 
 static int report(const checking *job, bool written)

@@ -2,7 +2,7 @@
 #ifndef LCA_CLI_COMMANDS_H
 #define LCA_CLI_COMMANDS_H
 
-#include "report/request.h"
+#include "formats/options/options.h"
 
 enum {
     STATUS_DONE = 0,
@@ -53,7 +53,7 @@ typedef struct command_syntax {
 } command_syntax;
 
 typedef struct command_arguments {
-    lca_request request;
+    lca_options options;
     const char *device_path; /* Each is NULL if it was not given. */
     const char *index;
     const char *from_path;
@@ -70,11 +70,12 @@ typedef struct command_arguments {
 bool read_arguments(const command_syntax *syntax, int argc, char **argv,
                     command_arguments *arguments, int *status);
 
-/* ---- Inputs: inputs.c, subject.c ---- */
+/* ---- Devices and kernels: sources.c, single.c ---- */
 
 typedef struct device_list {
     lca_device *items; /* The caller frees it, after a failure too. */
     size_t count;
+    size_t capacity;
 } device_list;
 
 /* Each --gpu, and each GPU of each --device unless --index picks one, with --sms. May be empty. */
@@ -84,17 +85,17 @@ lca_status load_named_devices(const command_arguments *arguments, device_list *d
 lca_status load_named_device(const command_arguments *arguments, lca_device *device, bool *named);
 
 /* One device and one kernel, found as the main command finds them. It must not be copied. */
-typedef struct subject {
+typedef struct single {
     lca_device device;
     lca_kernel kernel; /* With traits, if its file has its code. */
     lca_problem problem;
-    const char *kernel_name;         /* Demangled, or NULL for a kernel given by numbers. */
-    struct subject_storage *storage; /* Owns what the others point to. */
-} subject;
+    const char *kernel_name;        /* Demangled, or NULL for a kernel given by numbers. */
+    struct single_storage *storage; /* Owns what the others point to. */
+} single;
 
 /* Fails if there is no device, or more than one kernel. Free it after a failure too. */
-lca_status subject_load(const command_arguments *arguments, subject *loaded);
-void subject_free(subject *loaded);
+lca_status single_load(const command_arguments *arguments, single *loaded);
+void single_free(single *loaded);
 
 /* ---- Output: output.c ---- */
 
@@ -108,20 +109,10 @@ int complain_of_error(void);
  * pipe. A long report may call it for each part. */
 int print_text(lca_text *text, int status);
 
-/* These append `object` and drop the reference. NULL counts as a failed allocation. */
-struct json_t;
-void add_json(lca_text *text, struct json_t *object, size_t jansson_flags);
-void add_json_line(lca_text *text, struct json_t *object);
-
 /* Standard output is a terminal, and NO_COLOR is not set. */
 bool output_has_colour(void);
 
 /* Standard output is a terminal in a UTF-8 locale. */
 bool output_has_unicode(void);
-
-/* ---- advice_json.c ---- */
-
-/* The `kernel` of a line: JSON's null for a NULL kernel, and NULL if memory runs out. */
-struct json_t *kernel_json(const lca_kernel *kernel, const char *unit);
 
 #endif

@@ -3,12 +3,12 @@
 
 #include <inttypes.h>
 
+#include "base/file.h"
 #include "cli/live.h"
-#include "io/device/json.h"
-#include "io/device/list.h"
-#include "io/file.h"
-#include "report/layout.h"
-#include "report/number.h"
+#include "formats/device/json_write.h"
+#include "formats/device/list.h"
+#include "formats/options/number.h"
+#include "render/layout.h"
 
 static const command_syntax syntax = {
     .name = "devices",
@@ -150,7 +150,7 @@ static lca_status write_devices(const command_arguments *arguments, const lca_de
     for (size_t i = first; status == LCA_OK && i < end; i++) {
         const lca_gpu *gpu = &devices->gpus[i];
         if (arguments->json) {
-            add_json_line(out, lca_gpu_json(gpu));
+            lca_write_device_file(gpu, out);
             continue;
         }
         lca_text_add(out, "%sDevice %zu%s%s\n", out->length ? "\n" : "", i,

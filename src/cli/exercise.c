@@ -7,14 +7,14 @@
 #include <strings.h>
 
 #include "cli/save.h"
-#include "report/layout.h"
-#include "report/number.h"
-#include "report/teach/sheet.h"
+#include "formats/options/number.h"
+#include "render/layout.h"
+#include "teach/sheet.h"
 
 enum { SEED, COUNT, KIND, ANSWERS, TEXTBOOK, FORMAT, OUTPUT };
 enum { MOST_EXERCISES = 10000, LONGEST_SEED = 100 };
 
-static const lca_option options[] = {
+static const lca_option own_options[] = {
     [SEED] = {"seed", "S", "any text, such as a student's number; 1 if left out"},
     [COUNT] = {"count", "N", "how many exercises; one of each kind if left out"},
     [KIND] = {"kind", "KIND,...", "only these kinds, in this order"},
@@ -37,8 +37,8 @@ static const command_syntax syntax = {
                "  lcadvise exercise --seed ada --count 8 --answers -o ada-key.md\n"
                "  lcadvise exercise --gpu 1080ti --count 200 --format gift -o bank.txt\n",
     .takes = TAKES_GPU | TAKES_DUMP | TAKES_SEVERAL_DEVICES,
-    .options = options,
-    .option_count = LCA_COUNT(options),
+    .options = own_options,
+    .option_count = LCA_COUNT(own_options),
 };
 
 static lca_status read_sheet(const command_arguments *arguments, lca_sheet *sheet)
@@ -57,7 +57,7 @@ static lca_status read_sheet(const command_arguments *arguments, lca_sheet *shee
         return LCA_FAIL(LCA_ERR_ARGUMENT, "--format needs markdown or gift, not '%.40s'",
                         own[FORMAT]);
     if (!arguments->named_device_count &&
-        (arguments->index || lca_request_has(&arguments->request, LCA_OPTION_SMS)))
+        (arguments->index || lca_options_has(&arguments->options, LCA_OPTION_SMS)))
         return LCA_FAIL(LCA_ERR_ARGUMENT, "--%s needs a GPU to apply to; add --gpu or --device",
                         arguments->index ? "index" : "sms");
     uint64_t count = 0;
@@ -80,9 +80,9 @@ static void write_options(const command_arguments *arguments, lca_text *out)
         lca_text_add(&words, " --index");
         lca_write_shell_word(arguments->index, &words);
     }
-    if (lca_request_has(&arguments->request, LCA_OPTION_SMS))
+    if (lca_options_has(&arguments->options, LCA_OPTION_SMS))
         lca_text_add(&words, " --sms %" PRIu64,
-                     lca_request_number(&arguments->request, LCA_OPTION_SMS));
+                     lca_options_number(&arguments->options, LCA_OPTION_SMS));
     lca_write_printable(lca_text_string(&words), out);
     out->failed |= words.failed;
     lca_text_free(&words);

@@ -3,8 +3,8 @@
 
 #include <string.h>
 
-#include "io/device/json.h"
-#include "report/layout.h"
+#include "formats/device/json_write.h"
+#include "render/layout.h"
 
 static const command_syntax syntax = {
     .name = "gpus",
@@ -17,9 +17,10 @@ static const command_syntax syntax = {
 
 static void add_json_row(const lca_device *device, const char *alias, lca_text *out)
 {
-    json_t *object = lca_device_json(device);
-    out->failed |= json_object_set_new(object, "alias", json_string(alias)) != 0;
-    add_json_line(out, object);
+    lca_json_open(out, NULL, '{');
+    lca_write_device_members(device, out);
+    lca_json_string(out, "alias", alias);
+    lca_text_add(out, "}\n");
 }
 
 int command_gpus(int argc, char **argv)

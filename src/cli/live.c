@@ -1,12 +1,12 @@
 #include "cli/live.h"
 
-#include <dlfcn.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "core/live/gpu.h"
-#include "io/device/list.h"
-#include "io/device/values.h"
+#include "base/os.h"
+#include "formats/device/list.h"
+#include "formats/device/values.h"
+#include "runtime/gpu.h"
 
 /* The part of the driver API that needs no context, so that a busy GPU can still be asked. */
 typedef struct driver {
@@ -63,7 +63,7 @@ static const struct {
 /* The library stays loaded: the driver starts threads that outlive any call. */
 static lca_status load(driver *cuda)
 {
-    void *library = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_LOCAL);
+    void *library = lca_library_open("libcuda.so.1");
     if (!library)
         return LCA_FAIL(LCA_ERR_CUDA, "no NVIDIA driver is installed (libcuda.so.1 does not load)");
     const struct {
@@ -78,7 +78,7 @@ static lca_status load(driver *cuda)
                    {"cuDeviceTotalMem_v2", &cuda->total_memory},
                    {"cuDeviceGetAttribute", &cuda->attribute}};
     for (size_t i = 0; i < LCA_COUNT(symbols); i++) {
-        void *address = dlsym(library, symbols[i].name);
+        void *address = lca_library_symbol(library, symbols[i].name);
         if (!address)
             return LCA_FAIL(LCA_ERR_CUDA, "the NVIDIA driver lacks %s, so it is too old or damaged",
                             symbols[i].name);

@@ -2,7 +2,6 @@
 #include "cli/commands.h"
 
 #include <errno.h>
-#include <jansson.h>
 #include <langinfo.h>
 #include <locale.h>
 #include <stdio.h>
@@ -10,7 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "core/printable.h"
+#include "base/printable.h"
 
 int complain(const char *format, ...)
 {
@@ -38,27 +37,6 @@ int print_text(lca_text *text, int status)
         status = complain("cannot write to standard output: %s", strerror(errno));
     lca_text_free(text);
     return status;
-}
-
-static int append_json(const char *bytes, size_t length, void *text)
-{
-    lca_text_append(text, bytes, length);
-    return 0;
-}
-
-void add_json(lca_text *text, json_t *object, size_t jansson_flags)
-{
-    /* Jansson's default of 17 digits prints 0.1 as 0.10000000000000001. */
-    if (!object ||
-        json_dump_callback(object, append_json, text, jansson_flags | JSON_REAL_PRECISION(15)) != 0)
-        text->failed = true;
-    json_decref(object);
-}
-
-void add_json_line(lca_text *text, json_t *object)
-{
-    add_json(text, object, 0);
-    lca_text_append(text, "\n", 1);
 }
 
 /* The variable's value, or NULL if it is unset or empty. */

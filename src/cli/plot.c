@@ -6,14 +6,14 @@
 #include <strings.h>
 #include <unistd.h>
 
-#include "cli/answer.h"
 #include "cli/save.h"
-#include "report/teach/plot.h"
+#include "cli/sources.h"
+#include "teach/plot.h"
 
 enum { KIND, OUTPUT };
 enum { MOST_COMPARED = 64 };
 
-static const lca_option options[] = {
+static const lca_option own_options[] = {
     [KIND] = {"kind", "KIND", "which picture; occupancy, or compare for several GPUs"},
     [OUTPUT] = {"output", "FILE.svg", "write it here instead of to standard output"},
 };
@@ -37,16 +37,16 @@ static const command_syntax syntax = {
                "  lcadvise plot --gpu t4 --gpu h100 --regs 72 --block 256 -o both.svg\n",
     .takes =
         TAKES_GPU | TAKES_DUMP | TAKES_FROM | TAKES_KERNEL | TAKES_PROBLEM | TAKES_SEVERAL_DEVICES,
-    .options = options,
-    .option_count = LCA_COUNT(options),
+    .options = own_options,
+    .option_count = LCA_COUNT(own_options),
 };
 
 static int plot_launch(const command_arguments *arguments, lca_plot_kind kind)
 {
-    subject loaded;
+    single loaded;
     lca_advice *advice = NULL;
     lca_text svg = {0};
-    lca_status status = subject_load(arguments, &loaded);
+    lca_status status = single_load(arguments, &loaded);
     if (status == LCA_OK)
         status = lca_advise(&loaded.device, &loaded.kernel, &loaded.problem, 1, &advice);
     if (advice)
@@ -60,18 +60,18 @@ static int plot_launch(const command_arguments *arguments, lca_plot_kind kind)
     }
     lca_text_free(&svg);
     lca_advice_free(advice);
-    subject_free(&loaded);
+    single_free(&loaded);
     return result;
 }
 
-static lca_status check_comparable(const inputs *loaded)
+static lca_status check_comparable(const sources *loaded)
 {
     for (size_t i = 0; i < loaded->count; i++) {
-        const pairing *pair = &loaded->pairings[i];
-        if (pair->refusal)
-            return LCA_FAIL(LCA_ERR_NOT_FOUND, "%s", pair->refusal);
-        if (pair->kernels &&
-            strcmp(pairing_kernel(pair)->name, pairing_kernel(loaded->pairings)->name) != 0)
+        const lca_job *each = &loaded->jobs[i];
+        if (each->refusal)
+            return LCA_FAIL(LCA_ERR_NOT_FOUND, "%s", each->refusal);
+        if (each->kernels &&
+            strcmp(lca_job_kernel(each)->name, lca_job_kernel(loaded->jobs)->name) != 0)
             return LCA_FAIL(LCA_ERR_NOT_FOUND, "%s holds several kernels; choose one with --kernel",
                             loaded->file.name);
     }
@@ -82,18 +82,18 @@ static lca_status check_comparable(const inputs *loaded)
 }
 
 /* *runs tells whether the launch can run on any of the GPUs. */
-static lca_status draw_comparison(const lca_request *request, const inputs *loaded, bool *runs,
+static lca_status draw_comparison(const lca_options *options, const sources *loaded, bool *runs,
                                   lca_text *svg)
 {
-    answer *answers = calloc(loaded->count, sizeof *answers);
+    lca_answer *answers = calloc(loaded->count, sizeof *answers);
     if (!answers)
         return LCA_FAIL_MEMORY();
     const lca_advice *advice[MOST_COMPARED];
-    survey asked = survey_of(request, loaded);
+    lca_batch asked = {.options = options, .top = 1, .read_traits = lca_kernels_traits};
     char *name = NULL;
-    lca_status status = pairing_name(loaded->pairings, &name);
+    lca_status status = lca_job_name(loaded->jobs, &name);
     for (size_t i = 0; i < loaded->count && status == LCA_OK; i++) {
-        status = answer_find(&asked, &loaded->pairings[i], &answers[i]);
+        status = lca_answer_find(&asked, &loaded->jobs[i], &answers[i]);
         advice[i] = answers[i].advice;
         *runs |= !answers[i].error.code;
     }
@@ -101,7 +101,7 @@ static lca_status draw_comparison(const lca_request *request, const inputs *load
         status = lca_plot(LCA_PLOT_COMPARE, advice, loaded->count,
                           &(lca_plot_style){.kernel_name = name}, svg);
     for (size_t i = 0; i < loaded->count; i++)
-        answer_free(&answers[i]);
+        lca_answer_free(&answers[i]);
     free(answers);
     free(name);
     return status;
@@ -112,12 +112,12 @@ static int plot_comparison(command_arguments *arguments)
     if (!arguments->named_device_count && !arguments->from_path)
         for (size_t i = 0; i < MAX_NAMED_DEVICES && lca_well_known_gpu(i); i++)
             arguments->named_devices[arguments->named_device_count++].text = lca_well_known_gpu(i);
-    inputs loaded = {0};
+    sources loaded = {0};
     lca_text svg = {0};
     bool runs = false;
     int result = STATUS_DONE;
-    if (inputs_load(arguments, &loaded) == LCA_OK && check_comparable(&loaded) == LCA_OK &&
-        draw_comparison(&arguments->request, &loaded, &runs, &svg) == LCA_OK)
+    if (sources_load(arguments, &loaded) == LCA_OK && check_comparable(&loaded) == LCA_OK &&
+        draw_comparison(&arguments->options, &loaded, &runs, &svg) == LCA_OK)
         result = save_text(arguments->own[OUTPUT], &svg, STATUS_DONE);
     else
         result = complain_of_error();
@@ -126,7 +126,7 @@ static int plot_comparison(command_arguments *arguments)
         result = STATUS_FAILED;
     }
     lca_text_free(&svg);
-    inputs_free(&loaded);
+    sources_free(&loaded);
     return result;
 }
 

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "io/file.h"
+#include "base/file.h"
 
 int save_text(const char *path, lca_text *text, int status)
 {

@@ -2,15 +2,18 @@
 "use strict";
 
 /**
- * Figures arrive as text, written by the same code that writes them for the command.
- * @typedef {{block: string, grid: string, threads: string, occupancy: string,
- *            blocksPerSm: string, residentBlocks: string, limitedBy: string,
- *            speed: string}} Choice
- * @typedef {{title: string, working: string, hardware: string}} Step
- * @typedef {{device: string, facts: string, kernel: string, builds: string, launch: string,
- *            error: string, command: string, output: string, used: Record<string, string>,
- *            most: Record<string, string>, choices: Choice[], steps: Step[],
- *            notes: string[]}} Answer
+ * An Answer is what `lcadvise --json --explain` prints, with the Extras of reply.c.
+ * @typedef {{block: number[] | null, grid: number[] | null, occupancy: number,
+ *            blocks_per_sm: number, resident_blocks: number | null,
+ *            estimated_speed: number | null}} Choice
+ * @typedef {{title: string, working: string, hardware?: {working: string}}} Step
+ * @typedef {{deviceName: string, facts: string, builds: number, launch: string, command: string,
+ *            output: string, limitedBy: string, showsSpeed: boolean, remarks: string[],
+ *            most: Record<string, number>}} Extras
+ * @typedef {Choice & Extras & {device: {sm_count: number | null}, alternatives: Choice[],
+ *            kernel: {demangled: string | null, regs: number | null, static_smem: number,
+ *                     barriers: number},
+ *            error?: {message: string}, notes: {message: string}[], steps: Step[]}} Answer
  * @typedef {{value: string, label: string, group: string}} Entry One line of a menu.
  * @typedef {{entries: Entry[], notes: string[]}} Menu
  */

@@ -1,15 +1,15 @@
 /* What the page's scripts call. Each export returns text that lasts until the next call, or NULL
- * with the cause in lca_error(). The page has one thread, and its question is kept here. */
+ * with the cause in lca_error(). The page has one thread, and its options are kept here. */
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/architecture.h"
-#include "io/device/dump.h"
-#include "io/kernel/list.h"
-#include "io/kernel/log.h"
-#include "report/number.h"
-#include "report/request.h"
-#include "report/teach/plot.h"
+#include "binary/list.h"
+#include "formats/device/dump.h"
+#include "formats/log/log.h"
+#include "formats/options/number.h"
+#include "formats/options/options.h"
+#include "gpu/architecture.h"
+#include "teach/plot.h"
 #include "web/reply.h"
 
 #define EXPORT(name) __attribute__((export_name(#name))) const char *name
@@ -20,13 +20,13 @@ static struct {
     lca_devices *dump;
     lca_kernels *log;
 
-    lca_request request;
+    lca_options options;
     uint64_t index;  /* Into the dump. */
     lca_text kernel; /* The name of one in the log. */
 
     lca_kernels *selection;
     char *readable_name;
-    lca_advice *advice;
+    lca_answer answer;
     lca_text reply;
 } page;
 
@@ -44,10 +44,10 @@ static const char *send(lca_status status)
 
 static void forget_answer(void)
 {
-    lca_advice_free(page.advice);
+    lca_answer_free(&page.answer);
     lca_kernels_free(page.selection);
     free(page.readable_name);
-    page.advice = NULL;
+    page.answer = (lca_answer){0};
     page.selection = NULL;
     page.readable_name = NULL;
 }
@@ -57,24 +57,24 @@ static void forget_answer(void)
 static lca_text *begin_menu(void)
 {
     lca_text *out = new_reply();
-    reply_open(out, NULL, '{');
-    reply_open(out, "entries", '[');
+    lca_json_open(out, NULL, '{');
+    lca_json_open(out, "entries", '[');
     return out;
 }
 
 static void add_entry(lca_text *out, const char *value, const char *label, const char *group)
 {
-    reply_open(out, NULL, '{');
-    reply_text(out, "value", value);
-    reply_text(out, "label", label);
-    reply_text(out, "group", group);
+    lca_json_open(out, NULL, '{');
+    lca_json_string(out, "value", value);
+    lca_json_string(out, "label", label);
+    lca_json_string(out, "group", group);
     lca_text_add(out, "}");
 }
 
 static void begin_notes(lca_text *out)
 {
     lca_text_add(out, "]");
-    reply_open(out, "notes", '[');
+    lca_json_open(out, "notes", '[');
 }
 
 static const char *end_menu(lca_text *out, lca_status status)
@@ -132,7 +132,7 @@ EXPORT(page_paste_dump)(const char *text)
         add_entry(out, lca_decimal(i, 0).text, lca_devices_get(page.dump, i)->name, "Pasted");
     begin_notes(out);
     for (size_t i = 0; page.dump && lca_devices_note(page.dump, i); i++)
-        reply_text(out, NULL, lca_devices_note(page.dump, i)->message);
+        lca_json_string(out, NULL, lca_devices_note(page.dump, i)->message);
     return end_menu(out, LCA_OK);
 }
 
@@ -186,18 +186,19 @@ EXPORT(page_paste_log)(const char *text)
     lca_status status = page.log ? list_kernels(out, &all) : LCA_OK;
     begin_notes(out);
     if (!all)
-        reply_text(out, NULL, "the menu holds only the first kernels; paste a part of the log");
+        lca_json_string(out, NULL,
+                        "the menu holds only the first kernels; paste a part of the log");
     for (size_t i = 0; page.log && lca_kernels_warning(page.log, i); i++)
-        reply_text(out, NULL, lca_kernels_warning(page.log, i)->message);
+        lca_json_string(out, NULL, lca_kernels_warning(page.log, i)->message);
     return end_menu(out, status);
 }
 
-/* ---- The question ---- */
+/* ---- The options ---- */
 
 EXPORT(page_clear)(void)
 {
     forget_answer();
-    page.request = (lca_request){0};
+    page.options = (lca_options){0};
     page.index = 0;
     lca_text_free(&page.kernel);
     return "";
@@ -221,7 +222,7 @@ EXPORT(page_set)(const char *name, const char *value)
     if (strcmp(name, "kernel") == 0)
         return send(set_kernel(value));
     if (strcmp(name, "index") != 0)
-        return send(lca_request_set(&page.request, name, value));
+        return send(lca_options_set(&page.options, name, value));
     if (!page.dump)
         return send(LCA_FAIL(LCA_ERR_NOT_FOUND, "an index needs a pasted GPU"));
     lca_range range = {.most = lca_devices_count(page.dump) - 1};
@@ -242,10 +243,8 @@ static void reply_command(lca_text *out)
         lca_text_add(&line, " --kernel");
         lca_write_shell_word(page.kernel.bytes, &line);
     }
-    lca_request_write(&page.request, &line);
-    reply_text(out, "command", lca_text_string(&line));
-    out->failed |= line.failed;
-    lca_text_free(&line);
+    lca_options_write(&page.options, &line);
+    lca_json_take(out, "command", &line);
 }
 
 EXPORT(page_advise)(void)
@@ -254,25 +253,26 @@ EXPORT(page_advise)(void)
     lca_device device;
     forget_answer();
     const lca_device *pasted = page.dump ? lca_devices_get(page.dump, page.index) : NULL;
-    lca_status status = lca_request_device(&page.request, pasted, &device);
+    lca_status status = lca_options_device(&page.options, pasted, &device);
     if (status == LCA_OK && page.log)
         status = lca_kernels_select(page.log, page.kernel.bytes, &device, &page.selection);
-    const lca_kernel *kernel = page.selection ? lca_kernels_get(page.selection, 0) : NULL;
-    if (kernel)
-        status = lca_demangle(kernel->name, &page.readable_name);
+    lca_job job = {.device = &device, .kernels = page.selection};
+    lca_options options = page.options;
+    lca_batch asked = {.options = &options, .top = lca_options_top(&options)};
     if (status == LCA_OK)
-        lca_request_advise(&page.request, &device, kernel, &page.advice);
-    if (!page.advice)
+        status = lca_options_set(&options, "explain", "");
+    if (status == LCA_OK)
+        status = lca_job_name(&job, &page.readable_name);
+    if (status != LCA_OK || lca_answer_find(&asked, &job, &page.answer) != LCA_OK)
         return NULL;
-    lca_note notes[2];
-    const lca_note *caveat = kernel ? lca_kernels_caveat(page.selection, 0) : NULL;
     lca_text_style style = {.kernel_name = page.readable_name,
-                            .notes = notes,
-                            .note_count = lca_request_notes(&page.request, caveat, notes)};
-    reply_open(out, NULL, '{');
+                            .notes = page.answer.notes,
+                            .note_count = page.answer.note_count};
+    lca_json_open(out, NULL, '{');
+    lca_write_answer_members(&asked, &job, &page.answer, out);
     reply_command(out);
-    reply_text(out, "builds", lca_decimal(kernel ? lca_kernels_count(page.selection) : 0, 0).text);
-    reply_advice(out, page.advice, &style);
+    lca_json_integer(out, "builds", page.selection ? lca_kernels_count(page.selection) : 0);
+    reply_advice(out, page.answer.advice, &style);
     lca_text_add(out, "}");
     return send(LCA_OK);
 }
@@ -280,18 +280,18 @@ EXPORT(page_advise)(void)
 /* The page's own GPU, then well-known ones with the same block. */
 static lca_status compare(const lca_plot_style *style, lca_text *out)
 {
-    lca_advice *advice[MOST_COMPARED] = {page.advice};
+    lca_advice *advice[MOST_COMPARED] = {page.answer.advice};
     size_t count = 1;
-    lca_problem problem = *page.advice->problem;
-    if (page.advice->choice_count)
-        memcpy(problem.block, page.advice->choices[0]->block, sizeof problem.block);
+    lca_problem problem = *page.answer.advice->problem;
+    if (page.answer.advice->choice_count)
+        memcpy(problem.block, page.answer.advice->choices[0]->block, sizeof problem.block);
     lca_status status = LCA_OK;
     for (size_t i = 0; lca_well_known_gpu(i) && count < MOST_COMPARED && status == LCA_OK; i++) {
         lca_device device = LCA_DEVICE_INIT;
         status = lca_device_find(lca_well_known_gpu(i), &device);
-        if (status != LCA_OK || strcmp(device.name, page.advice->device->name) == 0)
+        if (status != LCA_OK || strcmp(device.name, page.answer.advice->device->name) == 0)
             continue;
-        status = lca_advise(&device, page.advice->kernel, &problem, 1, &advice[count]);
+        status = lca_advise(&device, page.answer.advice->kernel, &problem, 1, &advice[count]);
         if (advice[count]) {
             count++;
             status = LCA_OK;
@@ -309,11 +309,11 @@ EXPORT(page_plot)(const char *name, unsigned width)
     lca_text *out = new_reply();
     lca_plot_kind kind = LCA_PLOT_OCCUPANCY;
     lca_plot_style style = {page.readable_name, width};
-    if (!page.advice)
+    if (!page.answer.advice)
         return send(LCA_FAIL(LCA_ERR_ARGUMENT, "there is no answer to draw; mend the question"));
     if (lca_plot_find(name, &kind) != LCA_OK)
         return NULL;
     return send(kind == LCA_PLOT_COMPARE
                     ? compare(&style, out)
-                    : lca_plot(kind, (const lca_advice *[]){page.advice}, 1, &style, out));
+                    : lca_plot(kind, (const lca_advice *[]){page.answer.advice}, 1, &style, out));
 }

@@ -136,13 +136,15 @@ function writeForm(core, state) {
  * Moves the sliders to the values in use, which an empty field also shows, faintly.
  * @param {Answer} answer
  */
-function showUsedValues({ used, most, choices }) {
+function showUsedValues(answer) {
+  const used = usedValues(answer);
+  const threads = answer.block?.reduce((product, side) => product * side);
   for (const [name, value] of Object.entries(used)) setAttribute(field(name), "placeholder", value);
-  setAttribute(field("block"), "placeholder", choices[0]?.block ?? "");
+  setAttribute(field("block"), "placeholder", shape(answer.block));
   field("advised").checked = !field("block").value.trim();
   for (const { id, dataset: { sets = "" } } of all("[data-sets]")) {
-    setAttribute(field(id), "max", most[sets]);
-    field(id).value = (sets === "block" ? choices[0]?.threads : used[sets]) || "0";
+    setAttribute(field(id), "max", `${answer.most[sets] || ""}`);
+    field(id).value = `${(sets === "block" ? threads : used[sets]) || 0}`;
   }
 }
 
@@ -152,4 +154,13 @@ function markRefusedFields(refusals) {
     if (Object.hasOwn(PASTES, input.name)) continue;
     setAttribute(input, "aria-invalid", String(refusals.has(input.name)));
   }
+}
+
+/**
+ * @param {Answer} answer
+ * @returns {Record<string, string>} What each field stands at when it is left empty.
+ */
+function usedValues({ kernel, device }) {
+  return { regs: `${kernel.regs ?? ""}`, smem: `${kernel.static_smem}`,
+           barriers: `${kernel.barriers || ""}`, sms: `${device.sm_count ?? ""}` };
 }

@@ -4,23 +4,17 @@ WASM_OPTIONS = -std=c11 -O2 -Wall -Wextra -ffp-contract=off -fno-math-errno
 WASM_LINK_OPTIONS = -mexec-model=reactor -Wl,--strip-all,--stack-first,-z,stack-size=1048576 \
 	-Wl,--export=malloc,--export=free,--export=lca_error,--export=lca_version
 
-page_own_sources = src/web/demangle.c src/web/exports.c src/web/reply.c src/web/reply.h
+page_own_sources = src/web/exports.c src/web/reply.c src/web/reply.h
 page_files = src/web/index.html src/web/page.css src/web/bundle.py \
 	src/web/core.js src/web/form.js src/web/page.js src/web/plots.js src/web/view.js
 EXTRA_DIST += $(page_own_sources) $(page_files) src/web/tsconfig.json
 CLEANFILES += lcadvise.wasm lcadvise.html
 
-# Of the readers it takes those for text, which need nothing but libc.
-lcadvise.wasm: $(page_own_sources) $(core_sources) $(report_sources) $(io_sources)
+page_sources = $(page_own_sources) $(portable_sources) $(portable_io_sources) $(report_sources)
+lcadvise.wasm: $(page_sources)
 	$(AM_V_GEN)sources=; \
-	for file in $(page_own_sources) $(core_sources) $(report_sources) $(io_sources); do \
-	    case $$file in \
-	    *.h | *.def | src/core/live/* | src/io/device/json* | src/io/device/parse.c) continue ;; \
-	    src/io/text.c | src/io/device/* | src/io/kernel/log* | src/io/kernel/select*) ;; \
-	    src/io/kernel/list.c | src/io/kernel/names.c | src/io/kernel/target.c) ;; \
-	    src/io/*) continue ;; \
-	    esac; \
-	    sources="$$sources $(srcdir)/$$file"; \
+	for file in $(page_sources); do \
+	    case $$file in *.c) sources="$$sources $(srcdir)/$$file" ;; esac; \
 	done; \
 	$(WASM_CC) -D_GNU_SOURCE -I$(srcdir)/include -I$(srcdir)/src $(WASM_OPTIONS) \
 	    $(WASM_LINK_OPTIONS) -o $@ $$sources -lc++abi

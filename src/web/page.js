@@ -49,7 +49,8 @@ class Page {
     if (state.has("log") && isTooLong()) {
       state.delete("log");
       state.delete("kernel");
-      for (const name of PASTES.log.replaces) state.set(name, this.answer?.used[name] ?? "");
+      const used = this.answer ? usedValues(this.answer) : {};
+      for (const name of PASTES.log.replaces) state.set(name, used[name] ?? "");
       showText("notice", "The log is too long for a link, so the link holds the kernel's figures.");
     }
     if (isTooLong()) showText("notice", "The paste is too long for a link. Paste one GPU alone.");
@@ -81,7 +82,7 @@ class Page {
    */
   adoptPaste(kind) {
     if (pasted.has(kind)) for (const name of PASTES[kind].replaces) setField(name, "");
-    else if (kind === "log" && this.answer?.kernel) this.keepFigures(this.answer);
+    else if (kind === "log" && this.answer?.builds) this.keepFigures(this.answer);
     this.fillEssentials();
   }
 
@@ -89,7 +90,8 @@ class Page {
    * A kernel whose log is gone stays as its figures.
    * @param {Answer} answer
    */
-  keepFigures({ used }) {
+  keepFigures(answer) {
+    const used = usedValues(answer);
     for (const name of PASTES.log.replaces) field(name).value ||= used[name];
   }
 

@@ -1,66 +1,9 @@
 #include "web/reply.h"
 
-#include <string.h>
-
-#include "core/arithmetic.h"
-#include "report/teach/curve.h"
-#include "report/teach/markup.h"
-#include "report/teach/words.h"
-
-void reply_open(lca_text *out, const char *key, char bracket)
-{
-    if (out->length && !strchr("[{", out->bytes[out->length - 1]))
-        lca_text_add(out, ",");
-    if (key)
-        lca_text_add(out, "\"%s\":", key);
-    lca_text_add(out, "%c", bracket);
-}
-
-void reply_text(lca_text *out, const char *key, const char *text)
-{
-    reply_open(out, key, '"');
-    lca_markup_add(out, LCA_MARKUP_JSON, text ? text : "");
-    lca_text_add(out, "\"");
-}
-
-/* Leaves `text` empty. */
-static void reply_written(lca_text *out, const char *key, lca_text *text)
-{
-    reply_text(out, key, lca_text_string(text));
-    out->failed |= text->failed;
-    lca_text_free(text);
-}
-
-/* Empty for 0, which means none or not known. */
-static void reply_count(lca_text *out, const char *key, uint64_t count)
-{
-    reply_text(out, key, count ? lca_decimal((double)count, 0).text : "");
-}
-
-/* As in the command, a textbook answer is about occupancy alone. */
-static bool estimates_speed(const lca_advice *advice)
-{
-    return !(advice->problem->flags & LCA_TEXTBOOK);
-}
-
-static void reply_choice(lca_text *out, const lca_choice *choice, bool with_speed)
-{
-    lca_text limits = {0};
-    lca_write_limits(choice->occupancy->limited_by, &limits);
-    reply_open(out, NULL, '{');
-    reply_text(out, "block", lca_shape(choice->block).text);
-    reply_text(out, "grid", choice->grid[0] ? lca_shape(choice->grid).text : "");
-    reply_count(out, "threads", lca_volume(choice->block));
-    reply_text(out, "occupancy", lca_percent(choice->occupancy->fraction, 1).text);
-    reply_count(out, "blocksPerSm", choice->occupancy->blocks_per_sm);
-    reply_count(out, "residentBlocks", choice->resident_blocks);
-    reply_written(out, "limitedBy", &limits);
-    reply_text(out, "speed",
-               with_speed && choice->relative_speed > 0
-                   ? lca_percent(choice->relative_speed, 0).text
-                   : "");
-    lca_text_add(out, "}");
-}
+#include "render/advice_text.h"
+#include "render/layout.h"
+#include "teach/curve.h"
+#include "teach/words.h"
 
 static void reply_device(lca_text *out, const lca_device *device)
 {
@@ -85,38 +28,18 @@ static void reply_device(lca_text *out, const lca_device *device)
         joint = pools[i].value ? ", " : joint;
     }
     lca_text_add(&facts, ".");
-    reply_text(out, "device", lca_name_of(device));
-    reply_written(out, "facts", &facts);
+    lca_json_string(out, "deviceName", lca_name_of(device));
+    lca_json_take(out, "facts", &facts);
 }
 
-/* What each field stands at, and where its slider ends. */
-static void reply_fields(lca_text *out, const lca_advice *advice)
+/* Where each slider ends. */
+static void reply_sliders(lca_text *out, const lca_device *device)
 {
-    reply_open(out, "used", '{');
-    reply_count(out, "regs", advice->kernel->regs);
-    reply_text(out, "smem", lca_decimal((double)advice->kernel->static_smem, 0).text);
-    reply_count(out, "barriers", advice->kernel->barriers);
-    reply_count(out, "sms", advice->device->sm_count);
-    lca_text_add(out, "}");
-    reply_open(out, "most", '{');
-    reply_count(out, "block", lca_resource_limit(advice->device, LCA_THREADS));
-    reply_count(out, "regs", lca_resource_limit(advice->device, LCA_REGS));
-    reply_count(out, "smem", lca_resource_limit(advice->device, LCA_SMEM));
-    lca_text_add(out, "}");
-}
-
-static void reply_steps(lca_text *out, const lca_advice *advice)
-{
-    reply_open(out, "steps", '[');
-    for (size_t i = 0; i < advice->step_count; i++) {
-        const lca_step *step = advice->steps[i];
-        reply_open(out, NULL, '{');
-        reply_text(out, "title", step->title);
-        reply_text(out, "working", step->working);
-        reply_text(out, "hardware", step->hardware ? step->hardware->working : "");
-        lca_text_add(out, "}");
-    }
-    lca_text_add(out, "]");
+    lca_json_open(out, "most", '{');
+    lca_json_integer(out, "block", lca_resource_limit(device, LCA_THREADS));
+    lca_json_integer(out, "regs", lca_resource_limit(device, LCA_REGS));
+    lca_json_integer(out, "smem", lca_resource_limit(device, LCA_SMEM));
+    lca_json_close(out, '}');
 }
 
 /* Why this launch, and how near its cliffs are. */
@@ -127,19 +50,19 @@ static void reply_remarks(lca_text *out, const lca_advice *advice)
         lca_text_add(&text, "to spare before a block is lost: %s and %s of shared memory",
                      lca_counted(advice->spare_regs, "register").text,
                      lca_counted(advice->spare_smem, "byte").text);
-        reply_written(out, NULL, &text);
+        lca_json_take(out, NULL, &text);
     }
     if (advice->cut_regs || advice->cut_smem) {
         lca_text_add(&text, "to gain a block, cut %s%s%s",
                      advice->cut_regs ? lca_counted(advice->cut_regs, "register").text : "",
                      advice->cut_regs && advice->cut_smem ? " and " : "",
                      advice->cut_smem ? lca_counted(advice->cut_smem, "byte").text : "");
-        reply_written(out, NULL, &text);
+        lca_json_take(out, NULL, &text);
     }
-    if (*advice->reason && estimates_speed(advice)) {
+    if (*advice->reason && lca_shows_speed(advice)) {
         lca_text_add(&text, "%s: %s", advice->problem->block[0] ? "on speed" : "why this block",
                      advice->reason);
-        reply_written(out, NULL, &text);
+        lca_json_take(out, NULL, &text);
     }
 }
 
@@ -147,28 +70,19 @@ void reply_advice(lca_text *out, const lca_advice *advice, const lca_text_style 
 {
     lca_text text = {0};
     reply_device(out, advice->device);
-    reply_text(out, "kernel", style->kernel_name);
-    reply_text(out, "error", advice->error ? advice->error->message : "");
     if (advice->empty)
         lca_text_add(&text, "// Nothing to launch.");
     else if (!advice->error)
         lca_write_launch(advice, style, &text);
-    reply_written(out, "launch", &text);
+    lca_json_take(out, "launch", &text);
     lca_write_advice(advice, style, &text);
-    reply_written(out, "output", &text);
-    reply_fields(out, advice);
-    reply_steps(out, advice);
-
-    reply_open(out, "choices", '[');
-    for (size_t i = 0; i < advice->choice_count; i++)
-        reply_choice(out, advice->choices[i], estimates_speed(advice));
-    lca_text_add(out, "]");
-    reply_open(out, "notes", '[');
+    lca_json_take(out, "output", &text);
+    lca_write_limits(advice->choice_count ? advice->choices[0]->occupancy->limited_by : 0, &text);
+    lca_json_take(out, "limitedBy", &text);
+    lca_json_bool(out, "showsSpeed", lca_shows_speed(advice));
+    reply_sliders(out, advice->device);
+    lca_json_open(out, "remarks", '[');
     if (!advice->error && !advice->empty)
         reply_remarks(out, advice);
-    for (size_t i = 0; i < advice->note_count; i++)
-        reply_text(out, NULL, advice->notes[i]->message);
-    for (size_t i = 0; i < style->note_count; i++)
-        reply_text(out, NULL, style->notes[i].message);
-    lca_text_add(out, "]");
+    lca_json_close(out, ']');
 }

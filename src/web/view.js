@@ -87,36 +87,59 @@ function sentence(message) {
 function showSteps(steps) {
   patch(byId("steps"), steps.map(({ title, working, hardware }) => {
     const item = make("li", make("strong", title), make("span", working));
-    if (hardware) item.append(make("em", `On the hardware: ${hardware}`));
+    if (hardware) item.append(make("em", `On the hardware: ${hardware.working}`));
     return item;
   }));
 }
 
-/** @param {Choice[]} choices */
-function showAlternatives(choices) {
-  byId("alternatives-section").hidden = choices.filter(({ speed }) => speed).length < 2;
-  patch(byId("alternatives"), choices.map(({ block, grid, occupancy, speed }) =>
-    make("tr", ...[block, grid, occupancy, speed].map(cell => make("td", cell || "–")))));
+/**
+ * @param {number | null} fraction
+ * @param {number} places
+ * @returns {string}
+ */
+function percent(fraction, places) {
+  return fraction ? `${Math.round(fraction * 10 ** (places + 2)) / 10 ** places}%` : "";
+}
+
+/**
+ * @param {number[] | null} sides
+ * @returns {string} Such as 256 or 32x8.
+ */
+function shape(sides) {
+  return (sides ?? []).join("x").replace(/(x1)+$/, "");
+}
+
+/** @param {Answer} answer */
+function showAlternatives(answer) {
+  const choices = answer.showsSpeed ? [answer, ...answer.alternatives] : [];
+  byId("alternatives-section").hidden = choices.filter(one => one.estimated_speed).length < 2;
+  patch(byId("alternatives"), choices.map(({ block, grid, occupancy, estimated_speed }) => {
+    const cells = [shape(block), shape(grid), percent(occupancy, 1), percent(estimated_speed, 0)];
+    return make("tr", ...cells.map(cell => make("td", cell || "–")));
+  }));
 }
 
 /** @param {Answer} answer */
 function showAnswer(answer) {
-  const choice = answer.error ? undefined : answer.choices[0];
-  const build = Number(answer.builds) > 1 ? `, the first of ${answer.builds} builds,` : "";
-  showText("answer-title", (answer.kernel && `${answer.kernel}${build} on `) + answer.device);
+  const { error, kernel: { demangled }, limitedBy } = answer;
+  const runs = !error && answer.block !== null;
+  const occupancy = percent(answer.occupancy, 1);
+  const build = answer.builds > 1 ? `, the first of ${answer.builds} builds,` : "";
+  showText("answer-title", (demangled ? `${demangled}${build} on ` : "") + answer.deviceName);
   showText("device-facts", answer.facts);
   showText("launch", answer.launch.trimEnd());
-  showText("error", answer.error && sentence(`cannot run: ${answer.error}`));
-  byId("figures").hidden = byId("copy-launch").hidden = !choice;
-  showText("occupancy", choice?.occupancy ?? "");
-  showText("blocks-per-sm", choice?.blocksPerSm ?? "");
-  showText("resident-blocks", choice?.residentBlocks || "–");
-  showText("limited-by", choice?.limitedBy ?? "");
-  showText("summary", !choice ? "Cannot run" :
-    `Block ${choice.block}: ${choice.occupancy} occupancy, limited by ${choice.limitedBy}`);
-  patch(byId("notes"), answer.notes.map(note => make("li", sentence(note))));
+  showText("error", error ? sentence(`cannot run: ${error.message}`) : "");
+  byId("figures").hidden = byId("copy-launch").hidden = !runs;
+  showText("occupancy", runs ? occupancy : "");
+  showText("blocks-per-sm", runs ? `${answer.blocks_per_sm}` : "");
+  showText("resident-blocks", `${(runs && answer.resident_blocks) || "–"}`);
+  showText("limited-by", runs ? limitedBy : "");
+  showText("summary", !runs ? "Cannot run" :
+    `Block ${shape(answer.block)}: ${occupancy} occupancy, limited by ${limitedBy}`);
+  const notes = [...answer.remarks, ...answer.notes.map(({ message }) => message)];
+  patch(byId("notes"), notes.map(note => make("li", sentence(note))));
   showSteps(answer.steps);
-  showAlternatives(answer.choices);
+  showAlternatives(answer);
   showText("command", answer.command);
   showText("output", answer.output);
 }

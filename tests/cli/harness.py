@@ -11,7 +11,7 @@ import unittest
 ROOT = pathlib.Path(__file__).resolve().parents[2]
 BUILD = pathlib.Path(os.environ.get("top_builddir", ROOT / "build"))
 LCADVISE = str(BUILD / "lcadvise")
-FAKE_DRIVER = {"LD_LIBRARY_PATH": str(BUILD / "tests/live/fake")}
+FAKE_DRIVER = {"LD_LIBRARY_PATH": str(BUILD / "tests/runtime/fake")}
 
 
 def environment(extra=None):

@@ -1,11 +1,13 @@
 command_tests = \
 	tests/cli/test_advice.py \
+	tests/cli/test_check.py \
 	tests/cli/test_files.py \
 	tests/cli/test_manuals.py \
 	tests/cli/test_surroundings.py \
+	tests/cli/test_toolchain.py \
 	tests/cli/test_usage.py
 
-EXTRA_DIST += $(command_tests) tests/cli/harness.py tests/cli/startup.sh tests/data/cli
+EXTRA_DIST += $(command_tests) tests/cli/harness.py
 
 if WITH_IO
 TESTS += $(command_tests)
@@ -18,7 +20,3 @@ tests_cli_test_memory_LDADD = $(command_libs) $(CHECK_LIBS)
 tests_cli_test_memory_LDFLAGS = $(FAILING_ALLOC_LDFLAGS)
 endif
 endif
-
-.PHONY: bench-startup
-bench-startup: lcadvise$(EXEEXT)
-	$(top_srcdir)/tests/cli/startup.sh ./lcadvise

@@ -69,7 +69,7 @@ class Manuals(CommandTest):
 
     def test_one_version_everywhere(self):
         version = self.text("--version").split()[1]
-        for path in ("configure.ac", "debian/changelog", "src/liblcadvise.sym"):
+        for path in ("configure.ac", "debian/changelog", "ChangeLog"):
             self.assertIn(version, (ROOT / path).read_text(), path)
         for page in (PACKAGING / "man").iterdir():
             self.assertIn(f"lcadvise {version}", page.read_text())

@@ -3,12 +3,12 @@ FUZZ_CC ?= clang
 libraries := libelf libzstd liblz4 jansson
 flags := -std=c11 -D_GNU_SOURCE -g -O1 -pthread -I$(root)/include -I$(root)/src \
 	-fsanitize=address,undefined -fno-sanitize-recover=all $(shell pkg-config --cflags $(libraries))
-sources := $(shell cd '$(root)' && find src/core src/io -name '*.c')
+sources := $(shell cd '$(root)' && find src/*/ -name '*.c' | grep -Ev '^src/(cli|web|inject)/')
 objects := $(sources:.c=.o)
 
-# The core parses nothing, so its branches need not steer the search.
+# The model parses nothing, so its branches need not steer the search.
 coverage := -fsanitize=fuzzer-no-link
-src/core/%.o: coverage :=
+src/model/%.o src/advise/%.o: coverage :=
 
 vpath %.c $(root)
 .SECONDARY:

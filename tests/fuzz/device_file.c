@@ -4,20 +4,19 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "io/device/json.h"
-#include "io/device/list.h"
+#include "formats/device/json_write.h"
+#include "formats/device/list.h"
 
 static void save_and_read(const lca_gpu *gpu)
 {
-    json_t *object = lca_gpu_json(gpu);
-    char *saved = json_dumps(object, 0);
+    lca_text saved = {0};
+    lca_write_device_file(gpu, &saved);
     lca_devices *again = NULL;
-    if (!saved || lca_devices_parse(saved, strlen(saved), "saved", &again) != LCA_OK ||
+    if (lca_devices_parse(saved.bytes, saved.length, "saved", &again) != LCA_OK ||
         memcmp(lca_devices_get(again, 0), &gpu->device, sizeof gpu->device) != 0)
         abort();
     lca_devices_free(again);
-    free(saved);
-    json_decref(object);
+    lca_text_free(&saved);
 }
 
 static void advise(const lca_device *device)

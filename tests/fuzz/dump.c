@@ -1,7 +1,7 @@
 /* Dumps, through the text reader.
  * Seeds: tests/data/devices
  */
-#include "io/device/dump.h"
+#include "formats/device/dump.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
 {

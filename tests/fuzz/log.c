@@ -1,7 +1,7 @@
 /* Build logs.
  * Seeds: tests/data/logs
  */
-#include "io/kernel/log.h"
+#include "formats/log/log.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
 {

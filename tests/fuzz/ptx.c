@@ -3,8 +3,8 @@
  */
 #include <stdlib.h>
 
-#include "core/question.h"
-#include "io/ptx/module.h"
+#include "gpu/inputs.h"
+#include "ptx/ir/module.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
 {

@@ -3,7 +3,7 @@
  */
 #include <stdlib.h>
 
-#include "io/app/tunings_format.h"
+#include "formats/tunings/format.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
 {

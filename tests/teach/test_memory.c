@@ -1,8 +1,8 @@
 /* Pictures and sheets survive the failure of any allocation, and never come out cut short. */
 #include "failing_alloc.h"
-#include "report/teach/plot.h"
-#include "report/teach/sheet.h"
 #include "suite.h"
+#include "teach/plot.h"
+#include "teach/sheet.h"
 
 typedef struct job {
     const lca_advice *advice; /* NULL for the sheet. */

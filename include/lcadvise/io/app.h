@@ -1,4 +1,4 @@
-/** What liblcadvise-io adds to advise_launch() and the tuner. Each is one call at start-up. */
+/** The files that advise_launch() and the tuner read: the app's own code, and saved tunings. */
 #ifndef LCADVISE_IO_APP_H
 #define LCADVISE_IO_APP_H
 
@@ -8,9 +8,7 @@
 extern "C" {
 #endif
 
-/** From now on, advice reads each kernel's PTX, once, from the program or shared library that
- *  holds the kernel. A kernel with no PTX is advised from sizes alone. An app that holds the PTX
- *  itself calls lca_traits_parse() and lca_driver_set_traits() instead. */
+/** Undo lca_ignore_own_code(). Reading the code is the default, so no other app needs this. */
 lca_status lca_read_own_code(void);
 
 /** Start the tuner from the launches saved in @p path, and save there each one that it settles

@@ -1,0 +1,69 @@
+bench_headers = \
+	bench/sweep.cuh bench/harness/harness.h \
+	bench/training/assorted.cuh \
+	bench/training/learning.cuh bench/training/science.cuh \
+	bench/held-out/learning.cuh bench/held-out/science.cuh
+bench_tables = \
+	bench/sweeps/cases.tsv bench/sweeps/h100-times.tsv \
+	bench/sweeps/h200-times.tsv bench/sweeps/h100-40sm-times.tsv \
+	bench/training/cases.tsv bench/training/h100-times.tsv \
+	bench/training/h200-times.tsv bench/training/h100-40sm-times.tsv \
+	bench/held-out/cases.tsv bench/held-out/h100-times.tsv \
+	bench/held-out/h200-times.tsv bench/held-out/h100-40sm-times.tsv
+bench_sources = \
+	bench/harness/shapes.cu bench/harness/trial.cu bench/sweeps/kernels.cu \
+	bench/training/kernels.cu bench/held-out/kernels.cu
+EXTRA_DIST += $(bench_headers) $(bench_tables) \
+	bench/binaries.py bench/fit/fit.py bench/fit/harness.c bench/logs.sh bench/page.py \
+	bench/startup.sh bench/score.py bench/report.py bench/test_scores.py
+CLEANFILES += bench.tsv bench.svg bench.o
+
+if WITH_IO
+TESTS += bench/test_scores.py
+if HAVE_CUDA_12_4
+check_PROGRAMS += bench/record bench/launch_speed bench/call_cost
+endif
+endif
+
+bench_record_SOURCES = bench/record.cu $(bench_sources)
+bench_record_LDADD = $(with_lcadvise) $(CUDA_DRIVER_LIBS)
+bench_record_LDFLAGS = $(example_link_flags)
+
+bench_launch_speed_SOURCES = bench/launch_speed.cu $(bench_sources)
+bench_launch_speed_LDADD = $(with_lcadvise)
+bench_launch_speed_LDFLAGS = $(example_link_flags)
+
+bench_call_cost_SOURCES = \
+	bench/call_cost.cu bench/harness/allocations.c $(bench_sources)
+bench_call_cost_LDADD = $(with_lcadvise)
+bench_call_cost_LDFLAGS = $(example_link_flags)
+
+bench/record.o: bench/record.cu
+bench/launch_speed.o: bench/launch_speed.cu $(pkginclude_HEADERS)
+bench/call_cost.o: bench/call_cost.cu tests/hardware/resident.h $(pkginclude_HEADERS)
+$(bench_sources:.cu=.o): $(bench_sources)
+$(bench_sources:.cu=.o) bench/record.o bench/launch_speed.o bench/call_cost.o: \
+		$(bench_headers)
+	$(AM_V_GEN)$(nvcc_for_hopper) --extended-lambda --expt-relaxed-constexpr \
+		-c -o $@ $(srcdir)/$(@:.o=.cu)
+
+# These need a GPU with 9 GB free. docs/benchmarks.md explains them.
+.PHONY: bench bench-launches bench-calls
+bench: bench/launch_speed$(EXEEXT) bench/call_cost$(EXEEXT)
+	@$(MAKE) $(AM_MAKEFLAGS) bench-calls
+	@$(MAKE) $(AM_MAKEFLAGS) bench-launches
+bench-launches: bench/launch_speed$(EXEEXT)
+	bench/launch_speed > bench.tsv
+	python3 $(srcdir)/bench/report.py bench.tsv bench.svg
+bench-calls: bench/call_cost$(EXEEXT)
+	bench/call_cost $(NVCC) -O3 -arch=sm_90 -c -o bench.o \
+		$(srcdir)/bench/sweeps/kernels.cu
+
+# These need no GPU.
+.PHONY: bench-logs bench-page bench-startup
+bench-logs: lcadvise$(EXEEXT)
+	$(top_srcdir)/bench/logs.sh ./lcadvise
+bench-page: lcadvise.html
+	$(page_python) $(srcdir)/bench/page.py
+bench-startup: lcadvise$(EXEEXT)
+	$(top_srcdir)/bench/startup.sh ./lcadvise

@@ -1,0 +1,227 @@
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/error.h"
+
+enum {
+    /* Smaller files are copied, so that one rewritten while we hold it cannot raise SIGBUS. */
+    SMALLEST_MAPPED = 1 << 20,
+    FIRST_READ = 1 << 16,
+    MOST_LINKS = 40,
+    MOST_ATTEMPTS = 100
+};
+
+static lca_status refused(const char *action, const char *name, int code, const char *remedy)
+{
+    char cause[128];
+    return LCA_FAIL(code == ENOMEM ? LCA_ERR_MEMORY : LCA_ERR_SYSTEM, "%s: cannot %s it: %s; %s",
+                    name, action, strerror_r(code, cause, sizeof cause), remedy);
+}
+
+static lca_status unreadable(const char *name, int code)
+{
+    if (code == ENOENT)
+        return LCA_FAIL(LCA_ERR_NOT_FOUND, "%s: no such file; check the path", name);
+    return refused("read", name, code,
+                   code == EISDIR   ? "name a file inside it"
+                   : code == ENOMEM ? "raise the memory limit"
+                                    : "check the path and its permissions");
+}
+
+static lca_status too_large(const char *name, uint64_t limit)
+{
+    return LCA_FAIL(LCA_ERR_INPUT, "%s: larger than the limit of %" PRIu64 " MiB; %s", name,
+                    limit / LCA_MIB,
+                    limit == LCA_LARGEST_STREAM ? "if it has an end, save it and name the file"
+                                                : "check that it is the right file");
+}
+
+/* What was read so far stays in the file, for the caller to free. */
+static lca_status read_stream(int descriptor, size_t limit, lca_file *file)
+{
+    char *bytes = NULL;
+    size_t capacity = 0;
+    while (file->length <= limit) {
+        if (file->length == capacity) {
+            capacity = capacity ? 2 * capacity : FIRST_READ;
+            capacity = capacity < limit ? capacity : limit + 1;
+            bytes = realloc(bytes, capacity);
+            if (!bytes)
+                return unreadable(file->name, ENOMEM);
+            file->bytes = bytes;
+        }
+        ssize_t got = read(descriptor, bytes + file->length, capacity - file->length);
+        if (got == 0)
+            return LCA_OK;
+        if (got > 0)
+            file->length += (size_t)got;
+        else if (errno != EINTR)
+            return unreadable(file->name, errno);
+    }
+    return too_large(file->name, limit);
+}
+
+static lca_status read_descriptor(int descriptor, uint64_t limit, lca_file *file)
+{
+    struct stat about;
+    if (fstat(descriptor, &about) != 0)
+        return unreadable(file->name, errno);
+    if (S_ISREG(about.st_mode) && lseek(descriptor, 0, SEEK_CUR) == 0) {
+        if ((uint64_t)about.st_size > limit || (uint64_t)about.st_size > SIZE_MAX)
+            return too_large(file->name, limit);
+        size_t length = (size_t)about.st_size;
+        if (length >= SMALLEST_MAPPED) {
+            void *bytes = mmap(NULL, length, PROT_READ, MAP_PRIVATE, descriptor, 0);
+            if (bytes != MAP_FAILED) {
+                *file = (lca_file){bytes, length, file->name, true};
+                return LCA_OK;
+            }
+            if (errno == ENOMEM)
+                return unreadable(file->name, errno);
+        }
+    }
+    return read_stream(descriptor, limit < LCA_LARGEST_STREAM ? limit : LCA_LARGEST_STREAM, file);
+}
+
+lca_status lca_file_read(const char *path, uint64_t limit, lca_file *file)
+{
+    bool is_stdin = strcmp(path, "-") == 0;
+    *file = (lca_file){.name = is_stdin ? "standard input" : path};
+    int descriptor = is_stdin ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return unreadable(path, errno);
+    lca_status status = read_descriptor(descriptor, limit, file);
+    if (!is_stdin)
+        close(descriptor);
+    if (status != LCA_OK)
+        lca_file_close(file);
+    return status;
+}
+
+void lca_file_close(lca_file *file)
+{
+    if (file->mapped)
+        munmap((void *)file->bytes, file->length);
+    else
+        free((void *)file->bytes);
+    *file = (lca_file){.name = file->name};
+}
+
+/* These helpers return 0 or an errno value. */
+
+static int write_all(int descriptor, const char *bytes, size_t length)
+{
+    while (length) {
+        ssize_t written = write(descriptor, bytes, length);
+        if (written >= 0) {
+            bytes += written;
+            length -= (size_t)written;
+        } else if (errno != EINTR) {
+            return errno;
+        }
+    }
+    return 0;
+}
+
+static int close_after(int descriptor, int code)
+{
+    return close(descriptor) != 0 && !code ? errno : code;
+}
+
+static size_t directory_length(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? (size_t)(slash + 1 - path) : 0;
+}
+
+/* Unlike realpath(), this also follows a link to a file that does not exist yet. */
+static int follow_links(const char *path, char target[PATH_MAX])
+{
+    if (snprintf(target, PATH_MAX, "%s", path) >= PATH_MAX)
+        return ENAMETOOLONG;
+    for (int hop = 0; hop < MOST_LINKS; hop++) {
+        char link[PATH_MAX];
+        ssize_t length = readlink(target, link, sizeof link);
+        if (length <= 0)
+            return 0;
+        size_t kept = link[0] == '/' ? 0 : directory_length(target);
+        if (kept + (size_t)length >= PATH_MAX)
+            return ENAMETOOLONG;
+        memcpy(target + kept, link, (size_t)length);
+        target[kept + (size_t)length] = '\0';
+    }
+    return ELOOP;
+}
+
+/* Unlike mkstemp(), this leaves the permissions to the umask. */
+static int create_beside(const char *target, char temporary[PATH_MAX], int *descriptor)
+{
+    static atomic_uint serial;
+    for (int attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
+        if (snprintf(temporary, PATH_MAX, "%.*s.lcadvise-%ld-%u.tmp", (int)directory_length(target),
+                     target, (long)getpid(), atomic_fetch_add(&serial, 1)) >= PATH_MAX)
+            return ENAMETOOLONG;
+        *descriptor = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+        if (*descriptor >= 0)
+            return 0;
+        if (errno != EEXIST)
+            return errno;
+    }
+    return EEXIST;
+}
+
+static int write_and_rename(const char *path, const struct stat *old, const char *bytes,
+                            size_t length)
+{
+    char target[PATH_MAX];
+    char temporary[PATH_MAX];
+    int descriptor = -1;
+    int code = follow_links(path, target);
+    if (!code)
+        code = create_beside(target, temporary, &descriptor);
+    if (code)
+        return code;
+    if (old) /* Some file systems have no permissions to set, which is no reason to fail. */
+        (void)fchmod(descriptor, old->st_mode & ACCESSPERMS);
+    code = write_all(descriptor, bytes, length);
+    if (!code && fsync(descriptor) != 0 && errno != EINVAL)
+        code = errno;
+    code = close_after(descriptor, code);
+    if (!code && rename(temporary, target) != 0)
+        code = errno;
+    if (code)
+        unlink(temporary);
+    return code;
+}
+
+static int write_in_place(const char *path, const char *bytes, size_t length)
+{
+    int descriptor = open(path, O_WRONLY | O_CLOEXEC);
+    return descriptor < 0 ? errno : close_after(descriptor, write_all(descriptor, bytes, length));
+}
+
+lca_status lca_file_replace(const char *path, const void *bytes, size_t length)
+{
+    struct stat old;
+    bool exists = stat(path, &old) == 0;
+    int code = exists && !S_ISREG(old.st_mode)
+                   ? write_in_place(path, bytes, length)
+                   : write_and_rename(path, exists ? &old : NULL, bytes, length);
+    if (!code)
+        return LCA_OK;
+    bool no_room = code == ENOSPC || code == EDQUOT || code == EFBIG;
+    return refused("write", path, code,
+                   no_room ? "free some space and try again"
+                           : "check that its folder exists and is writable");
+}

@@ -1,0 +1,27 @@
+/* The devices and kernels that a command line names, as one job for each kernel on each device. */
+#ifndef LCA_CLI_SOURCES_H
+#define LCA_CLI_SOURCES_H
+
+#include "base/file.h"
+#include "cli/commands.h"
+#include "render/answer.h"
+
+/* Starts as {0}. */
+typedef struct sources {
+    lca_job *jobs;
+    size_t count;
+    size_t capacity;
+    /* Why there is no live GPU, if well-known ones stand in for it; otherwise NULL. */
+    const char *no_gpu;
+
+    device_list devices;
+    lca_file file;
+    lca_kernels *parsed;
+    struct owned *owned; /* Selections, architectures and messages that the jobs point to. */
+} sources;
+
+/* At least one job. Warnings go to standard error. Free it after a failure too. */
+lca_status sources_load(const command_arguments *arguments, sources *loaded);
+void sources_free(sources *loaded);
+
+#endif

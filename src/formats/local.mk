@@ -1,0 +1,3 @@
+io_sources += \
+	src/formats/json.h \
+	src/formats/kernels.c

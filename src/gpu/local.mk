@@ -1,0 +1,12 @@
+portable_sources += \
+	src/gpu/architecture.c src/gpu/architecture.h \
+	src/gpu/architectures.def \
+	src/gpu/budget.c src/gpu/budget.h \
+	src/gpu/catalogue.c src/gpu/catalogue.h \
+	src/gpu/gpu_name.c src/gpu/gpu_name.h \
+	src/gpu/gpus.def \
+	src/gpu/inputs.c src/gpu/inputs.h \
+	src/gpu/occupancy.c src/gpu/occupancy.h \
+	src/gpu/rules.c src/gpu/rules.h \
+	src/gpu/target.c src/gpu/target.h \
+	src/gpu/violation.c src/gpu/violation.h

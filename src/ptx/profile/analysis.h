@@ -1,0 +1,185 @@
+/* The passes that turn a kernel's instructions into traits, in the order that they run, and what
+ * each leaves for the next. */
+#ifndef LCA_PTX_PROFILE_ANALYSIS_H
+#define LCA_PTX_PROFILE_ANALYSIS_H
+
+#include "ptx/profile/flow.h"
+#include "ptx/profile/values.h"
+
+/* The conditions that hold at a place, innermost first. */
+typedef struct ptx_guard {
+    ptx_value condition;
+    const struct ptx_guard *outer;
+    uint32_t depth;
+} ptx_guard;
+
+/* An access to global or shared memory. */
+typedef struct ptx_use {
+    const ptx_node *node;
+    const ptx_guard *guards;
+    ptx_value address;
+    lca_access_kind kind;
+    ptx_space space;
+    uint32_t width;
+} ptx_use;
+
+typedef struct ptx_node_facts {
+    bool is_reached;
+    ptx_value condition; /* For taking its branch, if it has a choice. */
+    const ptx_guard *guards;
+    float weight;     /* How often it runs for each trip of its loop, from 0 to 1. */
+    bool is_leftover; /* It makes up the trips that unrolling left over. */
+    bool diverges;
+    float memory_waits;
+} ptx_node_facts;
+
+typedef enum ptx_loop_role {
+    LOOP_PLAIN,
+    LOOP_GRID,     /* The grid's threads share its range. */
+    LOOP_BLOCK,    /* The block's threads share its range. */
+    LOOP_NEXT_ROW, /* The grid's blocks share its range. */
+    LOOP_TILES,    /* Every thread steps through its range by the block's size. */
+    LOOP_HALVING
+} ptx_loop_role;
+
+typedef struct ptx_loop_facts {
+    ptx_loop_role role;
+    ptx_value counter;
+
+    ptx_value extent; /* It covers extent * scale source trips or elements; NULL if not known. */
+    double scale;
+    uint32_t unroll;       /* Source trips in one of its own. */
+    uint32_t step;         /* How far its test advances on each trip, if by a number. */
+    uint32_t axis;         /* Along which threads share it. */
+    uint32_t literal_side; /* The block side that it steps by, if that is a number. */
+    bool walks_row;        /* Its threads walk along memory that belongs to the block. */
+    uint32_t *uses;        /* Those outside any inner loop. */
+    uint32_t use_count;
+} ptx_loop_facts;
+
+typedef struct ptx_analysis {
+    ptx_arena *arena;
+    ptx_code code;
+    ptx_flow flow;
+    ptx_values *pool;
+    uint32_t flat_axes; /* Bit per axis that is only ever folded into x, and so taken as 1 long. */
+    ptx_value thread[AXES], block[AXES], block_side[AXES];
+
+    ptx_node_facts *nodes;
+    ptx_loop_facts *loops;
+    ptx_space *spaces; /* Where each instruction's address points. */
+    ptx_use *uses;
+    uint32_t use_count;
+    ptx_value *tests; /* Every comparison of integers. */
+    uint32_t test_count;
+    uint64_t used; /* Whatever any value depends on. */
+
+    bool is_elastic[AXES];  /* Some index allows for any block side along the axis. */
+    ptx_value extent[AXES]; /* What bounds the problem, less any constant; NULL if not known. */
+    lca_traits traits;
+} ptx_analysis;
+
+/* How often some code runs. */
+typedef struct ptx_rate {
+    lca_region region; /* Only its scope, trips and count. */
+    float share;       /* Of the code that belongs to one run. */
+    float lanes;       /* Of a warp that take part, where the scope cannot say so. */
+} ptx_rate;
+
+/* evaluate.c: the value of each address and condition. False if there is too much to follow. */
+bool lca_ptx_evaluate(ptx_analysis *analysis);
+
+/* semantics.c: the result of arithmetic on its sources; NULL if it is not followed. */
+ptx_value lca_ptx_compute(ptx_values *pool, const ptx_instruction *instruction,
+                          const ptx_value sources[4]);
+
+/* loops.c: each loop's role and trips. */
+void lca_ptx_classify_loops(ptx_analysis *analysis);
+
+/* Whether a loop moves the address on by the size of the block. */
+bool lca_use_steps_by_block(ptx_analysis *analysis, const ptx_use *use);
+
+/* weights.c: which branches run, and which diverge. */
+void lca_ptx_weigh_nodes(ptx_analysis *analysis);
+
+/* waits.c */
+void lca_ptx_count_waits(ptx_analysis *analysis);
+
+/* sides.c, shared.c and teams.c: what the block must be. */
+void lca_ptx_find_fixed_sides(ptx_analysis *analysis);
+void lca_ptx_find_shared_limits(ptx_analysis *analysis);
+void lca_ptx_find_team_limits(ptx_analysis *analysis);
+
+/* sides.c, once the sides are settled. */
+void lca_ptx_find_tiles(ptx_analysis *analysis);
+
+/* mapping.c */
+uint32_t lca_ptx_find_flat_axes(ptx_analysis *analysis);
+void lca_ptx_find_mapping(ptx_analysis *analysis);
+
+/* rates.c */
+ptx_rate lca_ptx_rate(ptx_analysis *analysis, const ptx_node *node, const ptx_guard *guards);
+
+/* regions.c. The second gives the region for a rate, and the runs of it that the rate makes. */
+void lca_ptx_find_regions(ptx_analysis *analysis);
+uint32_t lca_ptx_region_of(lca_traits *traits, const ptx_rate *rate, float *runs);
+
+/* accesses.c */
+void lca_ptx_find_accesses(ptx_analysis *analysis);
+
+/* ---- guards.c: what conditions say about a thread's place in its block ---- */
+
+#define UNBOUNDED INT64_MAX
+
+const ptx_guard *lca_guard_add(ptx_arena *arena, const ptx_guard *guards, ptx_value condition);
+
+/* The greatest and least that a value can be under the guards; UNBOUNDED or -UNBOUNDED if only
+ * the launch or a run-time value limits it. */
+int64_t lca_guard_greatest(ptx_analysis *analysis, const ptx_guard *guards, ptx_value value);
+int64_t lca_guard_least(ptx_analysis *analysis, const ptx_guard *guards, ptx_value value);
+
+/* Whether the guards keep out the block's later threads along an axis, by any limit at all. */
+bool lca_guard_limits_threads(ptx_analysis *analysis, const ptx_guard *guards, uint32_t axis);
+
+/* n under a guard of threadIdx.x % n == 0, and otherwise 1. */
+int64_t lca_guard_one_in(const ptx_analysis *analysis, const ptx_guard *guards);
+
+/* Whether the guards allow for the size of the block, as `if (blockDim.x >= 256)` does. */
+bool lca_guard_minds_block(const ptx_guard *guards);
+
+/* LCA_PER_BLOCK with a count of threads, LCA_PER_WARP, or else LCA_PER_THREAD. */
+lca_scope lca_guard_scope(ptx_analysis *analysis, const ptx_guard *guards, uint32_t *count);
+
+/* The variable that an address lies in, or NULL. */
+ptx_value lca_address_variable(ptx_value address);
+
+static inline bool is_warp_index(ptx_value atom)
+{
+    return atom->kind == VALUE_QUOTIENT && depends_on(atom, ON_THREADS) &&
+           is_the_number(atom->b, WARP);
+}
+
+static inline ptx_value interior(ptx_analysis *analysis, ptx_value value)
+{
+    return lca_value_form(analysis->pool, value, FORM_INTERIOR);
+}
+
+static inline bool is_live(const ptx_analysis *analysis, const ptx_use *use)
+{
+    return !analysis->nodes[use->node->index].is_leftover;
+}
+
+/* Limits that are 0 are not set. */
+static inline void lower_limit(uint32_t *limit, int64_t value)
+{
+    if (value > 0 && value <= LARGEST_BLOCK && (!*limit || value < *limit))
+        *limit = (uint32_t)value;
+}
+
+static inline void raise_limit(uint32_t *limit, int64_t value)
+{
+    if (value > *limit && value <= LARGEST_BLOCK)
+        *limit = (uint32_t)value;
+}
+
+#endif

@@ -1,0 +1,24 @@
+portable_sources += \
+	src/ptx/profile/accesses.c \
+	src/ptx/profile/analysis.h \
+	src/ptx/profile/decode.c \
+	src/ptx/profile/evaluate.c \
+	src/ptx/profile/flow.c src/ptx/profile/flow.h \
+	src/ptx/profile/forms.c \
+	src/ptx/profile/guards.c \
+	src/ptx/profile/instructions.h \
+	src/ptx/profile/loops.c \
+	src/ptx/profile/machine.c src/ptx/profile/machine.h \
+	src/ptx/profile/mapping.c \
+	src/ptx/profile/opcodes.c \
+	src/ptx/profile/operations.c \
+	src/ptx/profile/rates.c \
+	src/ptx/profile/regions.c \
+	src/ptx/profile/semantics.c \
+	src/ptx/profile/shared.c \
+	src/ptx/profile/sides.c \
+	src/ptx/profile/teams.c \
+	src/ptx/profile/traits.c \
+	src/ptx/profile/values.c src/ptx/profile/values.h \
+	src/ptx/profile/waits.c \
+	src/ptx/profile/weights.c

@@ -1,0 +1,92 @@
+#include "render/answer.h"
+
+const lca_kernel *lca_job_kernel(const lca_job *job)
+{
+    return job->kernels ? lca_kernels_get(job->kernels, job->index) : NULL;
+}
+
+const lca_note *lca_job_caveat(const lca_job *job)
+{
+    return job->kernels ? lca_kernels_caveat(job->kernels, job->index) : NULL;
+}
+
+lca_status lca_job_name(const lca_job *job, char **name)
+{
+    *name = NULL;
+    return job->kernels ? lca_demangle(lca_job_kernel(job)->name, name) : LCA_OK;
+}
+
+static void add_note(lca_answer *found, const char *code, const char *message)
+{
+    found->notes[found->note_count++] = (lca_note){code, message};
+}
+
+/* Code that is missing or cannot be read leaves advice from sizes, and a note. */
+static lca_status read_code(const lca_batch *asked, const lca_job *job, lca_answer *found,
+                            lca_kernel *kernel, lca_traits *traits)
+{
+    if (asked->figures_only) {
+        add_note(found, "code_not_read",
+                 "the code of so many kernels is read only for a --size or one --kernel, so this "
+                 "advice ignores any block size that the code assumes");
+        return LCA_OK;
+    }
+    *traits = (lca_traits)LCA_TRAITS_INIT;
+    lca_status status = asked->read_traits(job->kernels, job->index, traits);
+    if (status == LCA_OK) {
+        kernel->traits = traits;
+    } else if (status != LCA_ERR_NOT_FOUND && status != LCA_ERR_MEMORY) {
+        lca_text_add(&found->code_error, "%s", lca_error());
+        add_note(found, "code_not_read", lca_text_string(&found->code_error));
+    }
+    return status == LCA_ERR_MEMORY ? status : lca_text_status(&found->code_error);
+}
+
+static lca_status find_budget(uint32_t blocks_per_sm, lca_answer *found)
+{
+    const lca_advice *advice = found->advice;
+    found->budget = (lca_budget)LCA_BUDGET_INIT;
+    lca_status status = lca_budget_compute(advice->device, advice->kernel, advice->problem,
+                                           blocks_per_sm, &found->budget);
+    found->has_budget = status == LCA_OK;
+    if (status != LCA_ERR_LAUNCH)
+        return status;
+    lca_text_add(&found->budget_error, "%s", lca_error());
+    if (!found->error.code)
+        found->error = (lca_note){"no_budget", lca_text_string(&found->budget_error)};
+    return lca_text_status(&found->budget_error);
+}
+
+lca_status lca_answer_find(const lca_batch *asked, const lca_job *job, lca_answer *found)
+{
+    const lca_options *options = asked->options;
+    *found = (lca_answer){0};
+    if (job->refusal) {
+        found->error = (lca_note){"no_code_for_gpu", job->refusal};
+        return LCA_OK;
+    }
+    lca_kernel kernel;
+    lca_problem problem;
+    lca_traits traits;
+    lca_status status = lca_options_launch(options, lca_job_kernel(job), &kernel, &problem);
+    if (kernel.name && asked->figures_only)
+        kernel.name = "the kernel"; /* Other kernels may share this answer, messages and all. */
+    found->note_count = lca_options_notes(options, lca_job_caveat(job), found->notes);
+    if (status == LCA_OK && job->kernels && asked->read_traits)
+        status = read_code(asked, job, found, &kernel, &traits);
+    if (status == LCA_OK)
+        status = lca_advise(job->device, &kernel, &problem, asked->top, &found->advice);
+    if (!found->advice)
+        return status;
+    if (found->advice->error)
+        found->error = *found->advice->error;
+    uint32_t blocks_per_sm = (uint32_t)lca_options_number(options, LCA_OPTION_BLOCKS_PER_SM);
+    return blocks_per_sm ? find_budget(blocks_per_sm, found) : LCA_OK;
+}
+
+void lca_answer_free(lca_answer *found)
+{
+    lca_advice_free(found->advice);
+    lca_text_free(&found->budget_error);
+    lca_text_free(&found->code_error);
+}

@@ -1,0 +1,142 @@
+#include "runtime/own_code.h"
+
+#include <lcadvise/io/app.h>
+
+#include "base/error.h"
+#include "base/os.h"
+#include "runtime/own_file.h"
+
+static lca_mutex lock = LCA_MUTEX_INIT;
+
+/* The PTX that the kernel's machine code came from or, failing that, the nearest. */
+static const lca_image *ptx_in(lca_container container, const lca_kernel_origin *origin)
+{
+    const lca_image *best = NULL;
+    for (const lca_image *image = container.first; image < container.end; image++)
+        if (image->target.is_ptx &&
+            (!best || lca_target_nearness(image->target, origin->ptx_cc) >
+                          lca_target_nearness(best->target, origin->ptx_cc)))
+            best = image;
+    return best;
+}
+
+/* The machine code that the GPU runs, or NULL if the driver compiled the PTX. */
+static const lca_image *cubin_in(lca_container container, const lca_kernel_origin *origin)
+{
+    const lca_image *best = NULL;
+    for (const lca_image *image = container.first; image < container.end; image++)
+        if (!image->target.is_ptx &&
+            lca_target_fit(image->target, origin->binary_cc) >
+                (best ? lca_target_fit(best->target, origin->binary_cc) : 0))
+            best = image;
+    return best;
+}
+
+/* *kernel is NULL if the container has no PTX for it. */
+static lca_status find_ptx(lca_own_file *file, lca_container container,
+                           const lca_kernel_origin *origin, const ptx_module **module,
+                           const ptx_function **kernel)
+{
+    const lca_image *image = ptx_in(container, origin);
+    lca_status status = image ? lca_own_file_ptx(file, image, module) : LCA_OK;
+    *kernel = image && status == LCA_OK ? lca_ptx_function(*module, span_of(origin->name)) : NULL;
+    return status;
+}
+
+/* Static kernels of different source files can share a name, and nothing says which one a stub
+ * launches. Their traits are used only if they agree. */
+static lca_status read_traits(lca_own_file *file, const lca_kernel_origin *origin, void *result)
+{
+    lca_container container = {0};
+    lca_traits *traits = result;
+    bool found = false;
+    lca_status status = LCA_OK;
+    while ((status = lca_own_file_find(file, origin->name, &container)) == LCA_OK) {
+        const ptx_module *module = NULL;
+        const ptx_function *kernel = NULL;
+        lca_traits its;
+        status = find_ptx(file, container, origin, &module, &kernel);
+        if (kernel)
+            status = lca_ptx_traits(module, kernel, &its);
+        if (status != LCA_OK)
+            return status;
+        if (!kernel)
+            continue;
+        /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): equal code gives equal bits. */
+        if (found && memcmp(traits, &its, sizeof its) != 0)
+            return LCA_FAIL(LCA_ERR_NOT_FOUND,
+                            "several static kernels are named %.200s; rename one", origin->name);
+        *traits = its;
+        found = true;
+        if (kernel->is_visible)
+            return LCA_OK;
+    }
+    if (status != LCA_ERR_NOT_FOUND || found)
+        return status == LCA_ERR_NOT_FOUND ? LCA_OK : status;
+    return LCA_FAIL(status, "no PTX for %.200s; build with -arch=sm_NN, which embeds it",
+                    origin->name);
+}
+
+typedef struct digesting {
+    ptx_span name;
+    uint64_t *digest;
+} digesting;
+
+static void digest_function(ptx_span name, ptx_span code, void *context)
+{
+    const digesting *wanted = context;
+    if (span_equals(name, wanted->name))
+        *wanted->digest = lca_digest_add(LCA_DIGEST_START, code);
+}
+
+static lca_status read_digest(lca_own_file *file, const lca_kernel_origin *origin, void *result)
+{
+    digesting wanted = {span_of(origin->name), result};
+    lca_container container = {0};
+    lca_status status = LCA_OK;
+    do
+        status = lca_own_file_find(file, origin->name, &container);
+    while (status == LCA_OK && container.first->superseded);
+    if (status != LCA_OK)
+        return status;
+    const lca_image *cubin = cubin_in(container, origin);
+    if (cubin)
+        return lca_own_file_walk_cubin(file, cubin, digest_function, &wanted);
+    const ptx_module *module = NULL;
+    const ptx_function *kernel = NULL;
+    status = find_ptx(file, container, origin, &module, &kernel);
+    if (kernel)
+        digest_function(kernel->name, kernel->body, &wanted);
+    return status;
+}
+
+static lca_status with_file(lca_status (*read)(lca_own_file *, const lca_kernel_origin *, void *),
+                            const lca_kernel_origin *origin, void *result)
+{
+    if (!origin->stub || !origin->name)
+        return LCA_ERR_NOT_FOUND;
+    lca_own_file *file = NULL;
+    lca_lock(&lock);
+    lca_status status = lca_own_file_at(origin->stub, &file);
+    if (status == LCA_OK)
+        status = read(file, origin, result);
+    lca_unlock(&lock);
+    return status;
+}
+
+lca_status lca_own_code_traits(const lca_kernel_origin *origin, lca_traits *traits)
+{
+    return with_file(read_traits, origin, traits);
+}
+
+lca_status lca_own_code_digest(const lca_kernel_origin *origin, uint64_t *digest)
+{
+    *digest = 0;
+    return with_file(read_digest, origin, digest);
+}
+
+lca_status lca_read_own_code(void)
+{
+    lca_use_code_reader(lca_own_code_traits);
+    return LCA_OK;
+}

@@ -1,0 +1,25 @@
+/* Tunings to and from the store that the app has plugged in, if any. Both take a complete call.
+ */
+#ifndef LCA_RUNTIME_SAVED_H
+#define LCA_RUNTIME_SAVED_H
+
+#include "runtime/call.h"
+
+/* The launches of one prepared kernel that share a tuning. */
+typedef struct lca_group {
+    uint64_t prepared_id;
+    uint64_t size[3];       /* The largest that it holds. */
+    uint64_t callback_smem; /* The advised launch's bytes, if a callback has a say in them. */
+} lca_group;
+
+/* Sets group->size. */
+void lca_group_size(lca_group *group, uint32_t dims, const uint64_t size[3]);
+
+/* False if nothing is saved, or if what is saved breaks a rule or cannot run today. */
+bool lca_saved_find(const lca_call *call, const lca_group *group, lca_candidate *candidate);
+
+/* `size` is what the candidates were chosen for. */
+void lca_saved_add(const lca_call *call, const lca_group *group, const uint64_t size[3],
+                   const lca_candidate *candidate, float microseconds);
+
+#endif
