@@ -70,7 +70,7 @@ typedef struct command_arguments {
 bool read_arguments(const command_syntax *syntax, int argc, char **argv,
                     command_arguments *arguments, int *status);
 
-/* ---- Devices and kernels: sources.c, single.c ---- */
+/* ---- Devices and kernels: sources.c ---- */
 
 typedef struct device_list {
     lca_device *items; /* The caller frees it, after a failure too. */
@@ -83,19 +83,6 @@ lca_status load_named_devices(const command_arguments *arguments, device_list *d
 
 /* The first of those. *named is false if there is none. */
 lca_status load_named_device(const command_arguments *arguments, lca_device *device, bool *named);
-
-/* One device and one kernel, found as the main command finds them. It must not be copied. */
-typedef struct single {
-    lca_device device;
-    lca_kernel kernel; /* With traits, if its file has its code. */
-    lca_problem problem;
-    const char *kernel_name;        /* Demangled, or NULL for a kernel given by numbers. */
-    struct single_storage *storage; /* Owns what the others point to. */
-} single;
-
-/* Fails if there is no device, or more than one kernel. Free it after a failure too. */
-lca_status single_load(const command_arguments *arguments, single *loaded);
-void single_free(single *loaded);
 
 /* ---- Output: output.c ---- */
 

@@ -14,7 +14,6 @@ src_libcli_la_SOURCES = \
 	src/cli/output.c \
 	src/cli/plot.c \
 	src/cli/save.c src/cli/save.h \
-	src/cli/single.c \
 	src/cli/sources.c src/cli/sources.h
 
 # All but main(), so that tests can call a command with allocations failing.

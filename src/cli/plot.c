@@ -41,27 +41,19 @@ static const command_syntax syntax = {
     .option_count = LCA_COUNT(own_options),
 };
 
-static int plot_launch(const command_arguments *arguments, lca_plot_kind kind)
+static lca_status check_single(const sources *loaded)
 {
-    single loaded;
-    lca_advice *advice = NULL;
-    lca_text svg = {0};
-    lca_status status = single_load(arguments, &loaded);
-    if (status == LCA_OK)
-        status = lca_advise(&loaded.device, &loaded.kernel, &loaded.problem, 1, &advice);
-    if (advice)
-        status = lca_plot(kind, (const lca_advice *[]){advice}, 1,
-                          &(lca_plot_style){.kernel_name = loaded.kernel_name}, &svg);
-    int result = status == LCA_OK ? save_text(arguments->own[OUTPUT], &svg, STATUS_DONE)
-                                  : complain_of_error();
-    if (result == STATUS_DONE && advice && advice->error) {
-        complain("the launch that was drawn cannot run: %s", advice->error->message);
-        result = STATUS_FAILED;
-    }
-    lca_text_free(&svg);
-    lca_advice_free(advice);
-    single_free(&loaded);
-    return result;
+    const lca_job *first = &loaded->jobs[0];
+    if (loaded->no_gpu)
+        return LCA_FAIL(LCA_ERR_CUDA, "no GPU is named or found; add --gpu NAME or --device FILE");
+    if (first->refusal)
+        return LCA_FAIL(LCA_ERR_NOT_FOUND, "%s", first->refusal);
+    for (size_t i = 1; i < loaded->count; i++)
+        if (first->kernels && loaded->jobs[i].kernels == first->kernels)
+            return LCA_FAIL(LCA_ERR_NOT_FOUND,
+                            "%s holds %zu kernels or builds of one; choose with --kernel and --gpu",
+                            loaded->file.name, lca_kernels_count(first->kernels));
+    return LCA_OK;
 }
 
 static lca_status check_comparable(const sources *loaded)
@@ -81,51 +73,50 @@ static lca_status check_comparable(const sources *loaded)
     return LCA_OK;
 }
 
-/* *runs tells whether the launch can run on any of the GPUs. */
-static lca_status draw_comparison(const lca_options *options, const sources *loaded, bool *runs,
-                                  lca_text *svg)
+/* Draws the first `count` jobs. A launch that cannot run is still drawn, to show why. */
+static int draw(const command_arguments *arguments, const sources *loaded, lca_plot_kind kind,
+                size_t count)
 {
-    lca_answer *answers = calloc(loaded->count, sizeof *answers);
-    if (!answers)
-        return LCA_FAIL_MEMORY();
+    lca_answer answers[MOST_COMPARED] = {{0}};
     const lca_advice *advice[MOST_COMPARED];
-    lca_batch asked = {.options = options, .top = 1, .read_traits = lca_kernels_traits};
+    lca_batch asked = {.options = &arguments->options, .top = 1, .read_traits = lca_kernels_traits};
+    lca_text svg = {0};
     char *name = NULL;
+    bool runs = false;
     lca_status status = lca_job_name(loaded->jobs, &name);
-    for (size_t i = 0; i < loaded->count && status == LCA_OK; i++) {
+    for (size_t i = 0; i < count && status == LCA_OK; i++) {
         status = lca_answer_find(&asked, &loaded->jobs[i], &answers[i]);
         advice[i] = answers[i].advice;
-        *runs |= !answers[i].error.code;
+        runs |= !answers[i].error.code;
     }
     if (status == LCA_OK)
-        status = lca_plot(LCA_PLOT_COMPARE, advice, loaded->count,
-                          &(lca_plot_style){.kernel_name = name}, svg);
-    for (size_t i = 0; i < loaded->count; i++)
+        status = lca_plot(kind, advice, count, &(lca_plot_style){.kernel_name = name}, &svg);
+    int result = status == LCA_OK ? save_text(arguments->own[OUTPUT], &svg, STATUS_DONE)
+                                  : complain_of_error();
+    if (result == STATUS_DONE && !runs) {
+        complain("the launch that was drawn cannot run%s%s",
+                 count > 1 ? " on any of the GPUs" : ": ", count > 1 ? "" : answers->error.message);
+        result = STATUS_FAILED;
+    }
+    for (size_t i = 0; i < count; i++)
         lca_answer_free(&answers[i]);
-    free(answers);
+    lca_text_free(&svg);
     free(name);
-    return status;
+    return result;
 }
 
-static int plot_comparison(command_arguments *arguments)
+static int plot(command_arguments *arguments, lca_plot_kind kind)
 {
-    if (!arguments->named_device_count && !arguments->from_path)
+    bool compares = kind == LCA_PLOT_COMPARE;
+    if (compares && !arguments->named_device_count && !arguments->from_path)
         for (size_t i = 0; i < MAX_NAMED_DEVICES && lca_well_known_gpu(i); i++)
             arguments->named_devices[arguments->named_device_count++].text = lca_well_known_gpu(i);
     sources loaded = {0};
-    lca_text svg = {0};
-    bool runs = false;
-    int result = STATUS_DONE;
-    if (sources_load(arguments, &loaded) == LCA_OK && check_comparable(&loaded) == LCA_OK &&
-        draw_comparison(&arguments->options, &loaded, &runs, &svg) == LCA_OK)
-        result = save_text(arguments->own[OUTPUT], &svg, STATUS_DONE);
-    else
-        result = complain_of_error();
-    if (result == STATUS_DONE && !runs) {
-        complain("the launch that was drawn cannot run on any of the GPUs");
-        result = STATUS_FAILED;
-    }
-    lca_text_free(&svg);
+    lca_status status = sources_load(arguments, &loaded);
+    if (status == LCA_OK)
+        status = compares ? check_comparable(&loaded) : check_single(&loaded);
+    int result = status == LCA_OK ? draw(arguments, &loaded, kind, compares ? loaded.count : 1)
+                                  : complain_of_error();
     sources_free(&loaded);
     return result;
 }
@@ -159,5 +150,5 @@ int command_plot(int argc, char **argv)
                         arguments.own[OUTPUT]);
     if (!arguments.own[OUTPUT] && isatty(STDOUT_FILENO))
         return complain("a terminal cannot show the picture; add -o FILE.svg");
-    return kind == LCA_PLOT_COMPARE ? plot_comparison(&arguments) : plot_launch(&arguments, kind);
+    return plot(&arguments, kind);
 }
