@@ -104,6 +104,26 @@ lca_status lca_kernels_add(lca_kernels *kernels, const lca_kernel *kernel, lca_l
     return status;
 }
 
+void lca_listed_problem(const lca_listed *item, lca_problem *problem)
+{
+    const lca_problem *launch = item->launch;
+    if (!launch)
+        return;
+    if (!problem->block[0]) {
+        memcpy(problem->block, launch->block, sizeof problem->block);
+        memcpy(problem->grid, launch->grid, sizeof problem->grid);
+    }
+    if (!problem->dims) {
+        problem->dims = launch->dims;
+        memcpy(problem->size, launch->size, sizeof problem->size);
+    }
+    if (!problem->dynamic_smem && !problem->smem_per_thread && !problem->smem_callback)
+        problem->dynamic_smem = launch->dynamic_smem;
+    if (!problem->cluster)
+        problem->cluster = launch->cluster;
+    problem->flags |= launch->flags;
+}
+
 lca_status lca_kernels_warn(lca_kernels *kernels, const char *code, const char *format, ...)
 {
     if (kernels->warning_count == LCA_MOST_WARNINGS)

@@ -16,7 +16,15 @@ typedef struct lca_listed {
     const char *unit;
     const lca_note *caveat;
     const struct lca_image *image; /* The code that it was read from; NULL for a log. */
+    /* How a profile, a cache or a launch file says that it is launched, or NULL. A kernel that is
+     * launched in several ways is listed once for each. */
+    const lca_problem *launch;
+    const lca_device *ran_on; /* The GPU that a profile was taken on, or NULL. */
 } lca_listed;
+
+/* Fills in from the item's launch whatever `problem` leaves out. The launch's grid goes with
+ * its block, so it is not taken if the problem names a block of its own. */
+void lca_listed_problem(const lca_listed *item, lca_problem *problem);
 
 struct lca_kernels {
     lca_listed *items;

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "binary/list.h"
+
 /* Beyond this many kernels, with no size, only a library's figures are wanted. Its code and the
  * alternatives would take far longer than all the rest. Most of its kernels then share an answer.
  */
@@ -13,6 +15,7 @@ typedef struct kept_answer {
     struct { /* This has no padding, and is compared as bytes. */
         const lca_device *device;
         const lca_note *caveat;
+        const lca_problem *launch;
         char arch[16];
         lca_kernel figures;
     } key;
@@ -46,6 +49,7 @@ const lca_answer *answers_get(answers *all, const lca_job *job)
     kept_answer wanted = {.key = {job->device, lca_job_caveat(job)}};
     if (all->asked.figures_only && kernel) {
         strncpy(wanted.key.arch, kernel->arch ? kernel->arch : "", sizeof wanted.key.arch - 1);
+        wanted.key.launch = job->kernels->items[job->index].launch;
         wanted.key.figures = *kernel;
         wanted.key.figures.name = wanted.key.figures.arch = NULL;
     } else {

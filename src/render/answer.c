@@ -1,5 +1,7 @@
 #include "render/answer.h"
 
+#include "binary/list.h"
+
 const lca_kernel *lca_job_kernel(const lca_job *job)
 {
     return job->kernels ? lca_kernels_get(job->kernels, job->index) : NULL;
@@ -69,6 +71,8 @@ lca_status lca_answer_find(const lca_batch *asked, const lca_job *job, lca_answe
     lca_problem problem;
     lca_traits traits;
     lca_status status = lca_options_launch(options, lca_job_kernel(job), &kernel, &problem);
+    if (job->kernels)
+        lca_listed_problem(&job->kernels->items[job->index], &problem);
     if (kernel.name && asked->figures_only)
         kernel.name = "the kernel"; /* Other kernels may share this answer, messages and all. */
     found->note_count = lca_options_notes(options, lca_job_caveat(job), found->notes);
