@@ -71,6 +71,19 @@ typedef struct lca_device {
     uint32_t smem_alloc_unit;
     uint32_t l2_bytes;
     uint32_t memory_gb_per_s;
+
+    /* Timing, as `lcadvise calibrate` measures it. It only ranks launches, and stays 0 where the
+     * architecture's is used. @since 0.2 */
+    uint32_t sm_clock_mhz;
+    uint32_t block_starts_per_us; /**< On the whole GPU. */
+    uint32_t l1_bytes;            /**< Per SM, for a kernel with no shared memory. */
+    uint32_t fp64_lanes;          /**< Results per SM and cycle, as is the next. */
+    uint32_t special_lanes;
+    uint32_t alu_cycles; /**< Until a result can be used, as are the next four. */
+    uint32_t shared_cycles;
+    uint32_t l1_cycles;
+    uint32_t l2_cycles;
+    uint32_t dram_cycles;
 } lca_device;
 
 /** Look a GPU up as people type it: "1080ti", "NVIDIA H100 80GB HBM3", "sm_90a", "8.6".

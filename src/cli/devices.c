@@ -24,7 +24,8 @@ static const command_syntax syntax = {
 static const char *const headings[LCA_SHOWN_FACTS] = {[LCA_FACT_CC] = "General",
                                                       [LCA_FACT_GLOBAL_MEMORY] = "Memory",
                                                       [LCA_FACT_SM_COUNT] = "Multiprocessors",
-                                                      [LCA_FACT_THREADS_PER_BLOCK] = "Blocks"};
+                                                      [LCA_FACT_THREADS_PER_BLOCK] = "Blocks",
+                                                      [LCA_FACT_SM_CLOCK] = "Timing"};
 
 static void write_bytes(uint64_t bytes, lca_text *out)
 {

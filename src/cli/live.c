@@ -11,7 +11,6 @@
 /* The part of the driver API that needs no context, so that a busy GPU can still be asked. */
 typedef struct driver {
     int (*init)(unsigned flags);
-    int (*error_string)(int error, const char **text);
     int (*version)(int *version);
     int (*count)(int *count);
     int (*get)(int *gpu, int ordinal);
@@ -60,24 +59,12 @@ static const struct {
     {"# / # / #", LCA_FACT_PCI, {50, 33, 34}},
 };
 
-/* The library stays loaded: the driver starts threads that outlive any call. */
-static lca_status load(driver *cuda)
+lca_status driver_load(const driver_symbol *symbols, size_t count)
 {
     void *library = lca_library_open("libcuda.so.1");
     if (!library)
         return LCA_FAIL(LCA_ERR_CUDA, "no NVIDIA driver is installed (libcuda.so.1 does not load)");
-    const struct {
-        const char *name;
-        void *pointer;
-    } symbols[] = {{"cuInit", &cuda->init},
-                   {"cuGetErrorString", &cuda->error_string},
-                   {"cuDriverGetVersion", &cuda->version},
-                   {"cuDeviceGetCount", &cuda->count},
-                   {"cuDeviceGet", &cuda->get},
-                   {"cuDeviceGetName", &cuda->name},
-                   {"cuDeviceTotalMem_v2", &cuda->total_memory},
-                   {"cuDeviceGetAttribute", &cuda->attribute}};
-    for (size_t i = 0; i < LCA_COUNT(symbols); i++) {
+    for (size_t i = 0; i < count; i++) {
         void *address = lca_library_symbol(library, symbols[i].name);
         if (!address)
             return LCA_FAIL(LCA_ERR_CUDA, "the NVIDIA driver lacks %s, so it is too old or damaged",
@@ -87,14 +74,33 @@ static lca_status load(driver *cuda)
     return LCA_OK;
 }
 
-static lca_status check(const driver *cuda, int error)
+const char *driver_error_text(int error)
 {
+    int (*describe)(int error, const char **text) = NULL;
     const char *text = NULL;
+    if (driver_load(&(driver_symbol){"cuGetErrorString", &describe}, 1) == LCA_OK)
+        describe(error, &text);
+    return text ? text : "it does not start";
+}
+
+static lca_status load(driver *cuda)
+{
+    const driver_symbol symbols[] = {{"cuInit", &cuda->init},
+                                     {"cuDriverGetVersion", &cuda->version},
+                                     {"cuDeviceGetCount", &cuda->count},
+                                     {"cuDeviceGet", &cuda->get},
+                                     {"cuDeviceGetName", &cuda->name},
+                                     {"cuDeviceTotalMem_v2", &cuda->total_memory},
+                                     {"cuDeviceGetAttribute", &cuda->attribute}};
+    return driver_load(symbols, LCA_COUNT(symbols));
+}
+
+static lca_status check(int error)
+{
     if (!error)
         return LCA_OK;
-    cuda->error_string(error, &text);
-    return LCA_FAIL(LCA_ERR_CUDA, "the NVIDIA driver gives no GPU: %s (error %d)",
-                    text ? text : "it does not start", error);
+    const char *text = driver_error_text(error);
+    return LCA_FAIL(LCA_ERR_CUDA, "the NVIDIA driver gives no GPU: %s (error %d)", text, error);
 }
 
 static void read_texts(const driver *cuda, int handle, lca_gpu *gpu)
@@ -152,7 +158,7 @@ static lca_status add_gpu(const driver *cuda, int ordinal, lca_devices *devices)
     error = error ? error : lca_gpu_read(cuda->attribute, handle, &limits);
     error = error ? error : cuda->name(name, sizeof name - 1, handle);
     if (error)
-        return check(cuda, error);
+        return check(error);
     lca_gpu gpu = {0};
     lca_gpu_set_text(&gpu, LCA_FACT_NAME, name, strlen(name));
     lca_gpu_take_fields(&gpu, &limits, LCA_ORIGIN_STATED);
@@ -167,9 +173,9 @@ lca_status live_devices(lca_devices **devices)
     int count = 0;
     lca_status status = load(&cuda);
     if (status == LCA_OK)
-        status = check(&cuda, cuda.init(0));
+        status = check(cuda.init(0));
     if (status == LCA_OK)
-        status = check(&cuda, cuda.count(&count));
+        status = check(cuda.count(&count));
     if (status == LCA_OK && count < 1)
         status = LCA_FAIL(LCA_ERR_CUDA, "the NVIDIA driver finds no GPU");
     if (status == LCA_OK)

@@ -8,4 +8,15 @@
  * Free it with lca_devices_free(). */
 lca_status live_devices(lca_devices **devices);
 
+typedef struct driver_symbol {
+    const char *name;
+    void *pointer; /* To the function pointer that receives it. */
+} driver_symbol;
+
+/* The library stays loaded: the driver starts threads that outlive any call. */
+lca_status driver_load(const driver_symbol *symbols, size_t count);
+
+/* What the driver says of one of its errors. */
+const char *driver_error_text(int error);
+
 #endif

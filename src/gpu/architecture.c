@@ -62,6 +62,29 @@ void lca_architecture_fill(lca_device *device)
     }
 }
 
+void lca_architecture_fill_timing(lca_device *device)
+{
+    static const struct {
+        uint16_t cc, mhz, starts, l1_kb, fp64, special, alu, shared, l1, l2, dram;
+    } rows[] = {
+#define TIMING(...) {__VA_ARGS__},
+#include "gpu/timings.def"
+    };
+    size_t row = LCA_COUNT(rows) - 1;
+    while (row && rows[row].cc > (device->cc ? device->cc : 90))
+        row--;
+    fill(&device->sm_clock_mhz, rows[row].mhz);
+    fill(&device->block_starts_per_us, rows[row].starts);
+    fill(&device->l1_bytes, rows[row].l1_kb * 1024U);
+    fill(&device->fp64_lanes, rows[row].fp64);
+    fill(&device->special_lanes, rows[row].special);
+    fill(&device->alu_cycles, rows[row].alu);
+    fill(&device->shared_cycles, rows[row].shared);
+    fill(&device->l1_cycles, rows[row].l1);
+    fill(&device->l2_cycles, rows[row].l2);
+    fill(&device->dram_cycles, rows[row].dram);
+}
+
 lca_status lca_device_complete(lca_device *device)
 {
     lca_device ours;

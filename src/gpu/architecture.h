@@ -27,4 +27,7 @@ const lca_architecture *lca_architecture_at(size_t index);
 /* lca_device_complete() for a device of this release's size. */
 void lca_architecture_fill(lca_device *device);
 
+/* Fills the timing that was not measured. An invented GPU gets that of 9.0. */
+void lca_architecture_fill_timing(lca_device *device);
+
 #endif

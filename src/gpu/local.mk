@@ -9,4 +9,5 @@ portable_sources += \
 	src/gpu/occupancy.c src/gpu/occupancy.h \
 	src/gpu/rules.c src/gpu/rules.h \
 	src/gpu/target.c src/gpu/target.h \
+	src/gpu/timings.def \
 	src/gpu/violation.c src/gpu/violation.h

@@ -9,6 +9,7 @@
 #define DETAIL(key, title, kind) key, title, LCA_KIND_##kind, 0
 #define FLAG(key, title) DETAIL(key, title, FLAG), 0, 1
 #define TEXT(key, title, kind) key, title, LCA_KIND_##kind, 0, 0, 0
+#define TIMING(name, title) LIMIT(name, title, COUNT), 1, 1000000, ""
 #define KIB(count) (UINT64_C(count) << 10)
 #define MIB(count) (UINT64_C(count) << 20)
 
@@ -111,6 +112,17 @@ const lca_fact lca_facts[LCA_FACTS] = {
                                       BYTES),
                                 256, MIB(1), "reserved shared block|reserved shared"},
 
+    [LCA_FACT_SM_CLOCK] = {TIMING(sm_clock_mhz, "Clock under load, in MHz")},
+    [LCA_FACT_BLOCK_STARTS] = {TIMING(block_starts_per_us, "Blocks started per microsecond")},
+    [LCA_FACT_L1] = {LIMIT(l1_bytes, "L1 cache per SM", BYTES), 1, MIB(1024), ""},
+    [LCA_FACT_FP64_LANES] = {TIMING(fp64_lanes, "FP64 lanes per SM")},
+    [LCA_FACT_SPECIAL_LANES] = {TIMING(special_lanes, "Special function lanes per SM")},
+    [LCA_FACT_ALU_CYCLES] = {TIMING(alu_cycles, "Arithmetic latency, in cycles")},
+    [LCA_FACT_SHARED_CYCLES] = {TIMING(shared_cycles, "Shared memory latency")},
+    [LCA_FACT_L1_CYCLES] = {TIMING(l1_cycles, "L1 latency")},
+    [LCA_FACT_L2_CYCLES] = {TIMING(l2_cycles, "L2 latency")},
+    [LCA_FACT_DRAM_CYCLES] = {TIMING(dram_cycles, "DRAM latency")},
+
     [LCA_FACT_MAJOR] = {DETAIL("", "", COUNT), 1, 99, "major|capability major"},
     [LCA_FACT_MINOR] = {DETAIL("", "", COUNT), 0, 9, "minor|capability minor"},
     [LCA_FACT_AMD_ARCH] = {TEXT("", "", NAME), "gcn arch name"},
@@ -156,7 +168,7 @@ void lca_gpu_forget(lca_gpu *gpu, lca_fact_id id)
 
 bool lca_gpu_has_limits(const lca_gpu *gpu)
 {
-    for (lca_fact_id id = LCA_FACT_CC + 1; id < LCA_FACTS; id++)
+    for (lca_fact_id id = LCA_FACT_CC + 1; id < LCA_FACT_SM_CLOCK; id++)
         if (lca_facts[id].field && lca_gpu_has(gpu, id))
             return true;
     return false;

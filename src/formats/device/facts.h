@@ -64,6 +64,18 @@ typedef enum lca_fact_id {
     LCA_FACT_SMEM_OPTIN,
     LCA_FACT_SMEM_RESERVED,
 
+    /* Timing, which only a calibrated device has. */
+    LCA_FACT_SM_CLOCK,
+    LCA_FACT_BLOCK_STARTS,
+    LCA_FACT_L1,
+    LCA_FACT_FP64_LANES,
+    LCA_FACT_SPECIAL_LANES,
+    LCA_FACT_ALU_CYCLES,
+    LCA_FACT_SHARED_CYCLES,
+    LCA_FACT_L1_CYCLES,
+    LCA_FACT_L2_CYCLES,
+    LCA_FACT_DRAM_CYCLES,
+
     /* Read from dumps, but neither shown nor saved. */
     LCA_FACT_MAJOR,
     LCA_FACT_MINOR,

@@ -36,7 +36,7 @@ static void write_limits(const lca_gpu *gpu, lca_text *out)
 {
     lca_json_integer(out, "version", LCA_DEVICE_FILE_VERSION);
     for (lca_fact_id id = 0; id < LCA_SHOWN_FACTS; id++)
-        if (is_limit(id))
+        if (is_limit(id) && (id < LCA_FACT_SM_CLOCK || lca_gpu_has(gpu, id)))
             write_fact(gpu, id, out);
 }
 
