@@ -8,6 +8,7 @@ portable_io_sources += \
 
 io_sources += \
 	src/binary/bytes.h \
+	src/binary/code.h \
 	src/binary/containers.c src/binary/containers.h \
 	src/binary/cubin.c src/binary/cubin.h \
 	src/binary/elf.c src/binary/elf.h \

@@ -1,11 +1,12 @@
-/* Finding a listed kernel's PTX when its traits are asked for. */
+/* Finding a listed kernel's PTX when its code is asked for. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/os.h"
 #include "base/sized.h"
+#include "binary/code.h"
 #include "binary/ptx.h"
-#include "ptx/ir/module.h"
+#include "ptx/profile/read.h"
 
 /* The PTX that was used last. A list holds each module's kernels together, once for every
  * architecture, so a walk along it unpacks a module and analyses a kernel only once. */
@@ -16,16 +17,16 @@ typedef struct lca_open_ptx {
     const char *text;
     size_t length;
     ptx_module module;
-    lca_traits **traits; /* By function; NULL until the module is read. */
+    lca_code **codes; /* By function; NULL until the module is read. */
 } lca_open_ptx;
 
 static void forget(lca_open_ptx *open)
 {
-    for (size_t i = 0; open->traits && i < open->module.function_count; i++)
-        free(open->traits[i]);
-    free(open->traits);
+    for (size_t i = 0; open->codes && i < open->module.function_count; i++)
+        free(open->codes[i]);
+    free(open->codes);
     lca_ptx_module_free(&open->module);
-    open->traits = NULL;
+    open->codes = NULL;
     open->module = (ptx_module){0};
     open->image = NULL;
 }
@@ -57,22 +58,22 @@ static lca_status open_module(lca_open_ptx *open, const lca_image *image, const 
         status = lca_image_unpack(image, source_name, &open->unpacker, &open->text, &open->length);
         open->image = status == LCA_OK ? image : NULL;
     }
-    if (status != LCA_OK || open->traits)
+    if (status != LCA_OK || open->codes)
         return status;
     if (!memmem(open->text, open->length, name, strlen(name)))
         return LCA_ERR_NOT_FOUND;
     status = lca_ptx_module_read(open->text, open->length, source_name, &open->module);
     if (status == LCA_OK) {
-        open->traits = calloc((size_t)open->module.function_count + 1, sizeof(lca_traits *));
-        status = open->traits ? LCA_OK : LCA_FAIL_MEMORY();
+        open->codes = calloc((size_t)open->module.function_count + 1, sizeof(lca_code *));
+        status = open->codes ? LCA_OK : LCA_FAIL_MEMORY();
     }
     if (status != LCA_OK)
         forget(open);
     return status;
 }
 
-static lca_status read_traits(const lca_kernels *kernels, const lca_image *image, const char *name,
-                              lca_traits *traits)
+static lca_status read_code(const lca_kernels *kernels, const lca_image *image, const char *name,
+                            lca_code *code)
 {
     lca_open_ptx *open = kernels->open_ptx;
     lca_status status = open_module(open, image, kernels->source_name, name);
@@ -81,17 +82,18 @@ static lca_status read_traits(const lca_kernels *kernels, const lca_image *image
     const ptx_function *function = lca_ptx_function(&open->module, (ptx_span){name, strlen(name)});
     if (!function || !function->is_kernel)
         return LCA_ERR_NOT_FOUND;
-    lca_traits **known = &open->traits[function - open->module.functions];
+    lca_code **known = &open->codes[function - open->module.functions];
     if (!*known) {
-        lca_traits *fresh = malloc(sizeof *fresh);
-        status = fresh ? lca_ptx_traits(&open->module, function, fresh) : LCA_FAIL_MEMORY();
+        lca_code *fresh = malloc(sizeof *fresh);
+        status = fresh ? lca_ptx_read_code(&open->module, function, fresh) : LCA_FAIL_MEMORY();
         if (status != LCA_OK) {
             free(fresh);
             return status;
         }
         *known = fresh;
     }
-    return LCA_EXPORT(lca_traits, traits, *known);
+    memcpy(code, *known, sizeof *code);
+    return LCA_OK;
 }
 
 /* The PTX nearest to cc among the images that share a container with `member`, or NULL. */
@@ -108,14 +110,14 @@ static const lca_image *nearest_ptx(const lca_images *images, const lca_image *m
     return best;
 }
 
-static lca_status search(const lca_kernels *kernels, const lca_listed *item, lca_traits *traits)
+static lca_status search(const lca_kernels *kernels, const lca_listed *item, lca_code *code)
 {
     const lca_images *images = kernels->images;
     const lca_image *ptx = item->image;
     if (!ptx->target.is_ptx)
         ptx = nearest_ptx(images, item->image, item->target.cc);
     if (ptx)
-        return read_traits(kernels, ptx, item->kernel.name, traits);
+        return read_code(kernels, ptx, item->kernel.name, code);
 
     /* The device linker's output has no PTX, but the relocatable code that went into it has. */
     lca_status status = LCA_ERR_NOT_FOUND;
@@ -125,12 +127,12 @@ static lca_status search(const lca_kernels *kernels, const lca_listed *item, lca
             continue;
         ptx = nearest_ptx(images, image, item->target.cc);
         if (ptx)
-            status = read_traits(kernels, ptx, item->kernel.name, traits);
+            status = read_code(kernels, ptx, item->kernel.name, code);
     }
     return status;
 }
 
-lca_status lca_kernels_traits(const lca_kernels *kernels, size_t index, lca_traits *traits)
+lca_status lca_kernels_read_code(const lca_kernels *kernels, size_t index, lca_code *code)
 {
     if (index >= lca_kernels_count(kernels))
         return LCA_FAIL(LCA_ERR_ARGUMENT, "there is no kernel %zu; stay below lca_kernels_count()",
@@ -139,7 +141,7 @@ lca_status lca_kernels_traits(const lca_kernels *kernels, size_t index, lca_trai
     lca_status status = LCA_ERR_NOT_FOUND;
     if (item->image) {
         lca_lock(&kernels->open_ptx->lock);
-        status = search(kernels, item, traits);
+        status = search(kernels, item, code);
         lca_unlock(&kernels->open_ptx->lock);
     }
     if (status == LCA_ERR_NOT_FOUND)
@@ -148,4 +150,11 @@ lca_status lca_kernels_traits(const lca_kernels *kernels, size_t index, lca_trai
                         "embeds it",
                         kernels->source_name, item->kernel.name);
     return status;
+}
+
+lca_status lca_kernels_traits(const lca_kernels *kernels, size_t index, lca_traits *traits)
+{
+    lca_code code;
+    lca_status status = lca_kernels_read_code(kernels, index, &code);
+    return status == LCA_OK ? LCA_EXPORT(lca_traits, traits, &code.traits) : status;
 }

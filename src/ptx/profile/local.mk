@@ -13,6 +13,7 @@ portable_sources += \
 	src/ptx/profile/opcodes.c \
 	src/ptx/profile/operations.c \
 	src/ptx/profile/rates.c \
+	src/ptx/profile/read.h \
 	src/ptx/profile/regions.c \
 	src/ptx/profile/semantics.c \
 	src/ptx/profile/shared.c \

@@ -3,6 +3,7 @@
 
 #include "base/sized.h"
 #include "ptx/profile/analysis.h"
+#include "ptx/profile/read.h"
 
 enum { MAX_BARRIERS = 16 };
 
@@ -130,6 +131,12 @@ lca_status lca_ptx_traits(const ptx_module *module, const ptx_function *kernel, 
     return LCA_OK;
 }
 
+lca_status lca_ptx_read_code(const ptx_module *module, const ptx_function *kernel, lca_code *code)
+{
+    memset(code, 0, sizeof *code);
+    return lca_ptx_traits(module, kernel, &code->traits);
+}
+
 lca_status lca_ptx_usage(const ptx_module *module, const ptx_function *kernel, ptx_usage *usage)
 {
     ptx_arena arena = {0};
@@ -178,23 +185,29 @@ static lca_status find_kernel(const ptx_module *module, const char *name,
                     count ? "name one" : "compile a file with a __global__ function");
 }
 
-lca_status lca_traits_parse(const void *ptx, size_t length, const char *kernel_name,
-                            lca_traits *traits)
+lca_status lca_ptx_parse_code(const void *ptx, size_t length, const char *kernel_name,
+                              lca_code *code)
 {
-    uint32_t size = 0;
-    lca_status status = lca_sized_check(traits, "lca_traits", &size);
-    if (status != LCA_OK)
-        return status;
     if (!ptx)
         return LCA_FAIL(LCA_ERR_ARGUMENT, "the PTX is NULL; pass its text");
     ptx_module module;
     const ptx_function *kernel = NULL;
-    lca_traits found;
-    status = lca_ptx_module_read(ptx, length, "PTX", &module);
+    lca_status status = lca_ptx_module_read(ptx, length, "PTX", &module);
     if (status == LCA_OK)
         status = find_kernel(&module, kernel_name, &kernel);
     if (status == LCA_OK)
-        status = lca_ptx_traits(&module, kernel, &found);
+        status = lca_ptx_read_code(&module, kernel, code);
     lca_ptx_module_free(&module);
-    return status == LCA_OK ? LCA_EXPORT(lca_traits, traits, &found) : status;
+    return status;
+}
+
+lca_status lca_traits_parse(const void *ptx, size_t length, const char *kernel_name,
+                            lca_traits *traits)
+{
+    uint32_t size = 0;
+    lca_code code;
+    lca_status status = lca_sized_check(traits, "lca_traits", &size);
+    if (status == LCA_OK)
+        status = lca_ptx_parse_code(ptx, length, kernel_name, &code);
+    return status == LCA_OK ? LCA_EXPORT(lca_traits, traits, &code.traits) : status;
 }

@@ -1,0 +1,15 @@
+/* The way in: from a module and a kernel to all that its code tells. */
+#ifndef LCA_PTX_PROFILE_READ_H
+#define LCA_PTX_PROFILE_READ_H
+
+#include "gpu/code.h"
+#include "ptx/ir/module.h"
+
+/* Fills every byte of `code`. Fails only for lack of memory. */
+lca_status lca_ptx_read_code(const ptx_module *module, const ptx_function *kernel, lca_code *code);
+
+/* The same from text, with the arguments and errors of lca_traits_parse(). */
+lca_status lca_ptx_parse_code(const void *ptx, size_t length, const char *kernel_name,
+                              lca_code *code);
+
+#endif
