@@ -3,6 +3,7 @@ portable_sources += \
 	src/gpu/architectures.def \
 	src/gpu/budget.c src/gpu/budget.h \
 	src/gpu/catalogue.c src/gpu/catalogue.h \
+	src/gpu/code.h \
 	src/gpu/gpu_name.c src/gpu/gpu_name.h \
 	src/gpu/gpus.def \
 	src/gpu/inputs.c src/gpu/inputs.h \
