@@ -85,7 +85,7 @@ void fit_predict(fit_case *const *cases, size_t count, float *microseconds)
         lca_candidates *list = &cases[n]->ranking.list;
         lca_model model;
         uint64_t size[3];
-        lca_size_class(&inputs->problem, size);
+        lca_size_class(inputs, size);
         lca_model_init(&model, inputs, size, inputs->device.sm_count);
         lca_model_time(&model, list->candidates, list->count, 0, NULL);
         for (size_t i = 0; i < list->count; i++)

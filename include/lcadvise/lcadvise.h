@@ -101,8 +101,13 @@ lca_status lca_device_complete(lca_device *device);
 /* ---- The kernel ---- */
 
 enum {
-    LCA_KERNEL_CARVEOUT = 1,    /**< carveout_percent is set. */
-    LCA_KERNEL_SPILLS_KNOWN = 2 /**< The source reported spill_stores and spill_loads. */
+    LCA_KERNEL_CARVEOUT = 1,         /**< carveout_percent is set. */
+    LCA_KERNEL_SPILLS_KNOWN = 2,     /**< The source reported spill_stores and spill_loads. */
+    LCA_KERNEL_NEEDS_CLUSTER = 4,    /**< It must be launched in clusters, of any size. */
+    LCA_KERNEL_GRID_OF_CLUSTERS = 8, /**< Its launch counts clusters, not blocks, in the grid. */
+    /** It is launched with a block of 1, and the GPU runs required_block threads for each. */
+    LCA_KERNEL_TILE = 16,
+    LCA_KERNEL_TENSOR_MEMORY = 32 /**< It allocates tensor memory. */
 };
 
 /** What a kernel uses, as the compiler reports it. The strings and traits stay the caller's. */
@@ -125,13 +130,18 @@ typedef struct lca_kernel {
     uint32_t stack_bytes;
 } lca_kernel;
 
+/** All that reading a kernel's code gave: its traits, and which launches compute the same.
+ *  <lcadvise/io.h> makes and frees one, and lca_advise_code() takes it. */
+typedef struct lca_code lca_code;
+
 /* ---- The problem ---- */
 
 typedef enum lca_mapping {
     LCA_MAPPING_AUTO = 0, /**< What the traits say; without them, each. */
     LCA_MAPPING_EACH = 1,
     LCA_MAPPING_STRIDE = 2,
-    LCA_MAPPING_ROWS = 3
+    LCA_MAPPING_ROWS = 3,
+    LCA_MAPPING_WARPS = 4
 } lca_mapping;
 
 enum {
@@ -139,7 +149,9 @@ enum {
     LCA_SQUARE = 2, /**< block.x equals block.y. */
     LCA_COOPERATIVE = 4,
     LCA_NONPORTABLE_CLUSTER = 8, /**< Allow clusters of more than 8 blocks. */
-    LCA_TEXTBOOK = 16            /**< Plain division: no allocation units and no reserve. */
+    LCA_TEXTBOOK = 16,           /**< Plain division: no allocation units and no reserve. */
+    LCA_EXACT = 32,    /**< The kernel has no bounds check, so the block must divide the size. */
+    LCA_ANY_BLOCK = 64 /**< You vouch that any block is right: drop what the code only suggests. */
 };
 
 /** The work to cover, and the launches that the kernel allows.
@@ -162,6 +174,10 @@ typedef struct lca_problem {
      *  context, since answers are cached, and must not call the library. */
     size_t (*smem_callback)(const uint32_t block[3], void *context);
     void *smem_context;
+    /** Elements that a thread covers along each axis, or rows that a warp does. A zero means 1, but
+     *  all zeros under LCA_MAPPING_AUTO mean what the code is proved to cover. */
+    uint32_t per_thread[3];
+    uint32_t reserved;
 } lca_problem;
 
 /* ---- Occupancy ---- */
@@ -171,7 +187,8 @@ typedef enum lca_limit {
     LCA_LIMIT_BLOCKS = 1,
     LCA_LIMIT_REGISTERS = 2,
     LCA_LIMIT_SHARED_MEMORY = 3,
-    LCA_LIMIT_BARRIERS = 4
+    LCA_LIMIT_BARRIERS = 4,
+    LCA_LIMIT_TENSOR_MEMORY = 5
 } lca_limit;
 
 #define LCA_UNLIMITED UINT32_MAX
@@ -213,6 +230,17 @@ lca_status lca_budget_compute(const lca_device *device, const lca_kernel *kernel
                               lca_budget *budget);
 
 /* ---- Advice: all of it belongs to the library ---- */
+
+/** Whether a launch is known to compute what the kernel's author meant. */
+typedef enum lca_safety {
+    LCA_SAFETY_UNREAD = 0,   /**< No code was read: the launch rests on what you stated. */
+    LCA_SAFETY_UNPROVED = 1, /**< The code was read, and there is no proof. */
+    LCA_SAFETY_PROVED = 2,
+    LCA_SAFETY_TESTED = 3 /**< It was replayed, with equal output on one input. */
+} lca_safety;
+
+/** "unread", "unproved", "proved" or "tested"; NULL past the last. */
+const char *lca_safety_name(lca_safety safety);
 
 /** One launch. */
 typedef struct lca_choice {
@@ -266,6 +294,15 @@ typedef struct lca_advice {
     uint32_t cut_regs;   /**< Cut these and cut_smem to gain one; both 0 if no cut does. */
     uint64_t spare_smem;
     uint64_t cut_smem;
+    /** What was proved, or else the first obstacle and what you can state to go on. */
+    const char *safety_reason;
+    /** For a judged launch, one that is proved to run the same work and is clearly faster. If it is
+     *  NULL, keep yours: `reason` says why. */
+    const lca_choice *instead;
+    double gain;     /**< Your launch's estimated time over that of `instead`; 0 without one. */
+    double gain_low; /**< The true gain lies between these two about four times in five. */
+    double gain_high;
+    uint32_t safety; /**< An lca_safety. It covers every choice. */
 } lca_advice;
 
 /** Choose a launch, or judge problem->block. @p problem may be NULL.
@@ -274,6 +311,11 @@ typedef struct lca_advice {
  *          After any other status *advice is NULL. */
 lca_status lca_advise(const lca_device *device, const lca_kernel *kernel,
                       const lca_problem *problem, size_t top, lca_advice **advice);
+
+/** The same with the kernel's code, which may be NULL and is not kept. Only this can give
+ *  LCA_SAFETY_PROVED. kernel->traits, if set, stand in for the code's own. */
+lca_status lca_advise_code(const lca_device *device, const lca_kernel *kernel, const lca_code *code,
+                           const lca_problem *problem, size_t top, lca_advice **advice);
 
 /** Accepts NULL. */
 void lca_advice_free(lca_advice *advice);
@@ -324,6 +366,12 @@ static inline lca_problem lca_stride(uint64_t n)
 static inline lca_problem lca_rows(uint64_t columns, uint64_t rows)
 {
     return lca_problem_of_(LCA_MAPPING_ROWS, 2, columns, rows, 1);
+}
+
+/** One warp per row, along x; its lanes loop over the columns. */
+static inline lca_problem lca_warps(uint64_t columns, uint64_t rows)
+{
+    return lca_problem_of_(LCA_MAPPING_WARPS, 2, columns, rows, 1);
 }
 
 #ifdef __cplusplus

@@ -89,7 +89,10 @@ enum {
     LCA_TRAITS_INDEX_32 = 8,    /**< Its index or stride along x is computed in 32 bits. */
     LCA_TRAITS_INDEX_64 = 16,   /**< It is computed in 64 bits throughout. */
     LCA_TRAITS_DYNAMIC_SMEM = 32,
-    LCA_TRAITS_PARTIAL = 64 /**< Some code was not followed, such as a call through a pointer. */
+    LCA_TRAITS_PARTIAL = 64, /**< Some code was not followed, such as a call through a pointer. */
+    /** They were read from code, so they narrow the advice but refuse no launch of yours. Without
+     *  this flag they are your own statement, and binding. */
+    LCA_TRAITS_GUESSED = 128
 };
 
 #define LCA_MAX_REGIONS 16

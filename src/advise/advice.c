@@ -315,8 +315,20 @@ static void keep_inputs(lca_builder *builder)
     builder->advice.problem = &builder->inputs.problem;
 }
 
+const char *lca_safety_name(lca_safety safety)
+{
+    static const char *const names[] = {"unread", "unproved", "proved", "tested"};
+    return (size_t)safety < LCA_COUNT(names) ? names[safety] : NULL;
+}
+
 lca_status lca_advise(const lca_device *device, const lca_kernel *kernel,
                       const lca_problem *problem, size_t top, lca_advice **advice)
+{
+    return lca_advise_code(device, kernel, NULL, problem, top, advice);
+}
+
+lca_status lca_advise_code(const lca_device *device, const lca_kernel *kernel, const lca_code *code,
+                           const lca_problem *problem, size_t top, lca_advice **advice)
 {
     if (!advice)
         return LCA_FAIL(LCA_ERR_ARGUMENT, "advice is NULL; pass the address of an lca_advice *");
@@ -327,6 +339,8 @@ lca_status lca_advise(const lca_device *device, const lca_kernel *kernel,
                                                          kernel, problem)
                                      : LCA_FAIL_MEMORY();
     if (status == LCA_OK) {
+        builder->advice.safety = code ? LCA_SAFETY_UNPROVED : LCA_SAFETY_UNREAD;
+        builder->advice.safety_reason = "";
         keep_inputs(builder);
         write_advice(builder, top ? top : 1, s);
         if (builder->out_of_memory)

@@ -9,7 +9,7 @@
 
 #define NOTE(code, ...) add_note(builder, code, lca_builder_print(builder, __VA_ARGS__))
 
-static const char *const mapping_names[] = {"", "each", "stride", "rows"};
+static const char *const mapping_names[] = {"", "each", "stride", "rows", "warps"};
 
 static void add_note(lca_builder *builder, const char *code, const char *message)
 {

@@ -19,3 +19,15 @@ lca_status lca_candidate_grid(const lca_inputs *inputs, const lca_candidate *can
     lca_violation violation = lca_fit_grid(inputs, candidate, size, grid);
     return violation.rule ? lca_refuse(inputs, candidate->block, violation) : LCA_OK;
 }
+
+lca_safety lca_launch_safety(const lca_inputs *inputs, const uint32_t block[3],
+                             const uint32_t grid[3], const uint64_t size[3])
+{
+    (void)block, (void)grid, (void)size;
+    return inputs->safety;
+}
+
+bool lca_allows_stride_blocks(const lca_inputs *inputs, uint32_t stride_blocks)
+{
+    return stride_blocks || inputs->problem.mapping != LCA_MAPPING_STRIDE;
+}

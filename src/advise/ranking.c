@@ -12,8 +12,9 @@ static int class_bits(uint32_t dims, uint64_t extent)
     return dims == 1 ? 5 : dims == 2 && extent <= 256 ? 4 : 3;
 }
 
-void lca_size_class(const lca_problem *problem, uint64_t size[3])
+void lca_size_class(const lca_inputs *inputs, uint64_t size[3])
 {
+    const lca_problem *problem = &inputs->problem;
     for (uint32_t axis = 0; axis < 3; axis++) {
         uint64_t extent = axis < problem->dims ? problem->size[axis] : 1;
         int bits = class_bits(problem->dims, extent);
@@ -34,7 +35,7 @@ uint32_t lca_assumed_sm_count(const lca_device *device)
 static void ranking_extents(const lca_inputs *inputs, uint32_t sm_count, uint64_t extents[3])
 {
     uint64_t size[3];
-    lca_size_class(&inputs->problem, size);
+    lca_size_class(inputs, size);
     lca_inputs_extents(inputs, size, extents);
     for (int axis = 0; axis < 3; axis++)
         extents[axis] = lca_most(extents[axis], 1);

@@ -15,7 +15,7 @@ typedef struct lca_ranking {
 uint32_t lca_assumed_sm_count(const lca_device *device);
 
 /* Rounds each extent up to the largest of its class. The candidates depend on the class alone. */
-void lca_size_class(const lca_problem *problem, uint64_t size[3]);
+void lca_size_class(const lca_inputs *inputs, uint64_t size[3]);
 
 void lca_rank(const lca_inputs *inputs, lca_ranking *ranking);
 

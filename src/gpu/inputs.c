@@ -7,7 +7,8 @@
 #define BAD_ARGUMENT(...) LCA_FAIL(LCA_ERR_ARGUMENT, __VA_ARGS__)
 
 enum {
-    PROBLEM_FLAGS = LCA_POW2 | LCA_SQUARE | LCA_COOPERATIVE | LCA_NONPORTABLE_CLUSTER | LCA_TEXTBOOK
+    PROBLEM_FLAGS = LCA_POW2 | LCA_SQUARE | LCA_COOPERATIVE | LCA_NONPORTABLE_CLUSTER |
+                    LCA_TEXTBOOK | LCA_EXACT | LCA_ANY_BLOCK
 };
 
 static bool is_amount(float value)
@@ -26,7 +27,7 @@ static bool region_is_sound(const lca_region *r)
 
 static lca_status check_traits(const lca_traits *traits)
 {
-    if (traits->mapping > LCA_MAPPING_ROWS || traits->dims > 3 ||
+    if (traits->mapping > LCA_MAPPING_WARPS || traits->dims > 3 ||
         traits->region_count > LCA_MAX_REGIONS || traits->access_count > LCA_MAX_ACCESSES)
         return BAD_ARGUMENT("the traits' mapping, dims, region_count or access_count is out of "
                             "range; see <lcadvise/traits.h>");
@@ -146,7 +147,7 @@ static lca_status check_fields(const lca_inputs *inputs)
 {
     const lca_problem *problem = &inputs->problem;
     const lca_kernel *kernel = &inputs->kernel;
-    if (problem->mapping > LCA_MAPPING_ROWS || problem->dims > 3 ||
+    if (problem->mapping > LCA_MAPPING_WARPS || problem->dims > 3 ||
         (problem->flags & ~(uint32_t)PROBLEM_FLAGS))
         return BAD_ARGUMENT("the problem's mapping, dims or flags is out of range; start it from "
                             "lca_each(), lca_stride() or lca_rows()");
@@ -197,7 +198,18 @@ static lca_status settle(lca_inputs *inputs)
 lca_status lca_inputs_init(lca_inputs *inputs, const lca_device *device, const lca_kernel *kernel,
                            const lca_problem *problem)
 {
+    return lca_inputs_with_code(inputs, device, kernel, NULL, problem);
+}
+
+lca_status lca_inputs_with_code(lca_inputs *inputs, const lca_device *device,
+                                const lca_kernel *kernel, const lca_code *code,
+                                const lca_problem *problem)
+{
     lca_status status = import_parts(inputs, device, kernel, problem);
+    inputs->code = code;
+    inputs->safety = code ? LCA_SAFETY_UNPROVED : LCA_SAFETY_UNREAD;
+    if (code && !inputs->kernel.traits)
+        inputs->kernel.traits = (const lca_traits *)code;
     return status == LCA_OK ? settle(inputs) : status;
 }
 
@@ -219,6 +231,14 @@ void lca_inputs_extents(const lca_inputs *inputs, const uint64_t size[3], uint64
     if (inputs->flat) {
         extents[0] = lca_product(lca_product(extents[0], extents[1]), extents[2]);
         extents[1] = extents[2] = 1;
+    }
+    const uint32_t *per_thread = inputs->problem.per_thread;
+    if (inputs->problem.mapping == LCA_MAPPING_WARPS && inputs->problem.dims) {
+        extents[0] = size[0] ? lca_product(lca_divide_up(size[1], per_thread[0]), LCA_WARP) : 0;
+        extents[1] = 1;
+    } else {
+        for (int axis = 0; axis < 3; axis++)
+            extents[axis] = lca_divide_up(extents[axis], per_thread[axis]);
     }
 }
 

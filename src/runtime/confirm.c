@@ -165,7 +165,7 @@ lca_status lca_advised_answer(lca_call *call, lca_result *result)
 {
     const lca_prepared *prepared = &call->prepared;
     class_key key = {.prepared_id = prepared->id};
-    lca_size_class(&prepared->inputs.problem, key.size);
+    lca_size_class(&prepared->inputs, key.size);
     if (!lca_table_get(&advised, &key, &result->candidate) || !lca_call_fits(call, result)) {
         const uint64_t *size = prepared->inputs.problem.size;
         size_t count = 0;
