@@ -41,7 +41,7 @@ install_from_clone() {
 install_from_tarball() {
     unpack_tarball
     ./configure --without-cuda --prefix="$scratch/prefix"
-    make -j"$jobs" install
+    make -j"$jobs" install WASM_CC=false # The tarball has the page, so it needs no such compiler.
     tests/package/installed.sh "$scratch/prefix"
 }
 

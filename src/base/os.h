@@ -4,7 +4,6 @@
 #define LCA_BASE_OS_H
 
 #include <limits.h>
-#include <pthread.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -12,8 +11,14 @@
 /* ---- Threads ---- */
 
 /* Starts as LCA_MUTEX_INIT, and needs no freeing. */
+#ifdef __wasi__ /* The page has no threads. */
+typedef int lca_mutex;
+#define LCA_MUTEX_INIT 0
+#else
+#include <pthread.h>
 typedef pthread_mutex_t lca_mutex;
 #define LCA_MUTEX_INIT PTHREAD_MUTEX_INITIALIZER
+#endif
 
 void lca_lock(lca_mutex *mutex);
 void lca_unlock(lca_mutex *mutex);

@@ -19,8 +19,9 @@ static const command_syntax syntax = {
              "  gpus       list the GPUs that --gpu knows\n"
              "  devices    describe the GPUs of this machine or of a dump\n"
              "  check      fail a build when a kernel loses occupancy or spills\n"
-             "  plot       draw occupancy, an SM or the waves of a grid as SVG\n"
-             "  exercise   write problem sheets with worked solutions\n",
+             "  plot       draw occupancy, waves, divergence or coalescing as SVG\n"
+             "  exercise   write problem sheets with worked solutions\n"
+             "  page       write the calculator as one web page\n",
     .closing = "Numbers may be written 4096, 4,096, 4K, 1e6 or 2^20. K is 1024.\n"
                "Exit status: 0 done; 1 the launch cannot run; 2 bad usage or unreadable input.\n"
                "lcadvise --version prints the version.\n"

@@ -17,6 +17,7 @@ int command_devices(int argc, char **argv);
 int command_check(int argc, char **argv);
 int command_plot(int argc, char **argv);
 int command_exercise(int argc, char **argv);
+int command_page(int argc, char **argv);
 
 /* ---- Options: arguments.c ---- */
 

@@ -12,6 +12,7 @@ src_libcli_la_SOURCES = \
 	src/cli/live.c src/cli/live.h \
 	src/cli/option_list.c src/cli/option_list.h \
 	src/cli/output.c \
+	src/cli/page.c \
 	src/cli/plot.c \
 	src/cli/save.c src/cli/save.h \
 	src/cli/sources.c src/cli/sources.h

@@ -13,6 +13,7 @@
  * @typedef {Choice & Extras & {device: {sm_count: number | null}, alternatives: Choice[],
  *            kernel: {demangled: string | null, regs: number | null, static_smem: number,
  *                     barriers: number},
+ *            safety: string, safety_reason: string | null,
  *            error?: {message: string}, notes: {message: string}[], steps: Step[]}} Answer
  * @typedef {{value: string, label: string, group: string}} Entry One line of a menu.
  * @typedef {{entries: Entry[], notes: string[]}} Menu

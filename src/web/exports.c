@@ -5,11 +5,11 @@
 
 #include "binary/list.h"
 #include "formats/device/dump.h"
-#include "formats/log/log.h"
 #include "formats/options/number.h"
 #include "formats/options/options.h"
 #include "gpu/architecture.h"
 #include "teach/plot.h"
+#include "web/paste.h"
 #include "web/reply.h"
 
 #define EXPORT(name) __attribute__((export_name(#name))) const char *name
@@ -18,7 +18,7 @@ enum { MOST_LISTED = 2000, MOST_COMPARED = 16, LAST_CC = 255 };
 
 static struct {
     lca_devices *dump;
-    lca_kernels *log;
+    lca_kernels *log; /* Or PTX. */
 
     lca_options options;
     uint64_t index;  /* Into the dump. */
@@ -136,21 +136,6 @@ EXPORT(page_paste_dump)(const char *text)
     return end_menu(out, LCA_OK);
 }
 
-static lca_status read_log(const char *text)
-{
-    lca_status status = lca_kernels_new("the paste", &page.log);
-    if (status == LCA_OK)
-        status = lca_log_read(text, strlen(text), "the paste", page.log);
-    if (status == LCA_OK && !lca_kernels_count(page.log))
-        status = LCA_FAIL(LCA_ERR_INPUT, "the paste names no kernel; compile with nvcc -Xptxas -v, "
-                                         "and paste all that it prints");
-    if (status != LCA_OK) {
-        lca_kernels_free(page.log);
-        page.log = NULL;
-    }
-    return status;
-}
-
 /* A name stands in the menu once, however many architectures it was compiled for. */
 static lca_status list_kernels(lca_text *out, bool *all)
 {
@@ -179,7 +164,7 @@ EXPORT(page_paste_log)(const char *text)
     forget_answer();
     lca_kernels_free(page.log);
     page.log = NULL;
-    if (*text && read_log(text) != LCA_OK)
+    if (*text && paste_read_kernels(text, &page.log) != LCA_OK)
         return NULL;
     lca_text *out = begin_menu();
     bool all = true;
@@ -187,7 +172,7 @@ EXPORT(page_paste_log)(const char *text)
     begin_notes(out);
     if (!all)
         lca_json_string(out, NULL,
-                        "the menu holds only the first kernels; paste a part of the log");
+                        "the menu holds only the first kernels; paste a part of the text");
     for (size_t i = 0; page.log && lca_kernels_warning(page.log, i); i++)
         lca_json_string(out, NULL, lca_kernels_warning(page.log, i)->message);
     return end_menu(out, status);
@@ -213,7 +198,7 @@ static lca_status set_kernel(const char *name)
             return lca_text_status(&page.kernel);
         }
     }
-    return LCA_FAIL(LCA_ERR_NOT_FOUND, "no pasted log has a kernel '%.60s'", name);
+    return LCA_FAIL(LCA_ERR_NOT_FOUND, "nothing that was pasted has a kernel '%.60s'", name);
 }
 
 EXPORT(page_set)(const char *name, const char *value)
@@ -238,7 +223,7 @@ static void reply_command(lca_text *out)
     if (page.dump && lca_devices_count(page.dump) > 1)
         lca_text_add(&line, " --index %u", (unsigned)page.index);
     if (page.log)
-        lca_text_add(&line, " --from build.log");
+        lca_text_add(&line, " --from %s", page.log->images ? "kernel.ptx" : "build.log");
     if (page.kernel.length) {
         lca_text_add(&line, " --kernel");
         lca_write_shell_word(page.kernel.bytes, &line);
@@ -258,7 +243,8 @@ EXPORT(page_advise)(void)
         status = lca_kernels_select(page.log, page.kernel.bytes, &device, &page.selection);
     lca_job job = {.device = &device, .kernels = page.selection};
     lca_options options = page.options;
-    lca_batch asked = {.options = &options, .top = lca_options_top(&options)};
+    lca_batch asked = {
+        .options = &options, .top = lca_options_top(&options), .read_traits = lca_kernels_traits};
     if (status == LCA_OK)
         status = lca_options_set(&options, "explain", "");
     if (status == LCA_OK)

@@ -6,8 +6,8 @@ const form = /** @type {HTMLFormElement} */ (byId("question"));
 
 /** What each paste offers a choice in, and the fields that it fills itself. */
 const PASTES = {
-  dump: { menu: "index", file: "device.txt", replaces: ["sms"] },
-  log: { menu: "kernel", file: "build.log", replaces: ["regs", "smem", "barriers"] },
+  dump: { menu: "index", replaces: ["sms"] },
+  log: { menu: "kernel", replaces: ["regs", "smem", "barriers"] },
 };
 
 /** @typedef {keyof typeof PASTES} PasteKind */

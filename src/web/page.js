@@ -31,8 +31,8 @@ class Page {
     showAnswer(answer);
     showUsedValues(answer);
     this.plots.renew();
-    const files = [...pasted].map(kind => PASTES[kind].file).join(" and ");
-    showText("command-hint", files && `Save what you pasted as ${files} first.`);
+    const files = [...answer.command.matchAll(/ --(?:device|from) (\S+)/g)].map(found => found[1]);
+    showText("command-hint", files.length ? `Save what you pasted as ${files.join(" and ")} first.` : "");
   }
 
   /** However many events a frame has, it draws once. */
@@ -41,7 +41,7 @@ class Page {
     this.frame = requestAnimationFrame(() => this.redraw());
   }
 
-  /** A log that is too long gives way to the figures that were read from it. */
+  /** A log or PTX that is too long gives way to the figures that were read from it. */
   writeLink() {
     clearTimeout(this.linkTimer);
     const state = readForm();
@@ -51,7 +51,7 @@ class Page {
       state.delete("kernel");
       const used = this.answer ? usedValues(this.answer) : {};
       for (const name of PASTES.log.replaces) state.set(name, used[name] ?? "");
-      showText("notice", "The log is too long for a link, so the link holds the kernel's figures.");
+      showText("notice", "The paste is too long for a link, which holds the kernel's figures.");
     }
     if (isTooLong()) showText("notice", "The paste is too long for a link. Paste one GPU alone.");
     else history.replaceState(null, "", `#${state}`);

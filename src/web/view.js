@@ -119,6 +119,16 @@ function showAlternatives(answer) {
   }));
 }
 
+/** @type {Record<string, string>} */
+const VERDICTS = { proved: "✓ Proved safe.", unproved: "⚠ Not proved safe.", unread: "Code not read." };
+
+/** @param {Answer} answer */
+function showVerdict({ safety, safety_reason }) {
+  setAttribute(byId("verdict"), "data-safety", safety);
+  showText("safety", VERDICTS[safety] ?? "");
+  showText("safety-reason", sentence(safety_reason ?? ""));
+}
+
 /** @param {Answer} answer */
 function showAnswer(answer) {
   const { error, kernel: { demangled }, limitedBy } = answer;
@@ -127,6 +137,7 @@ function showAnswer(answer) {
   const build = answer.builds > 1 ? `, the first of ${answer.builds} builds,` : "";
   showText("answer-title", (demangled ? `${demangled}${build} on ` : "") + answer.deviceName);
   showText("device-facts", answer.facts);
+  showVerdict(answer);
   showText("launch", answer.launch.trimEnd());
   showText("error", error ? sentence(`cannot run: ${error.message}`) : "");
   byId("figures").hidden = byId("copy-launch").hidden = !runs;

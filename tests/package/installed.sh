@@ -37,6 +37,7 @@ check_apps() {
 }
 
 expect '"blocks_per_sm": 6' "$prefix/bin/lcadvise" --gpu a100 --regs 34 --block 256 --json
+expect '<script type="application/gzip" id="core">H4sI' "$prefix/bin/lcadvise" page
 ls "$prefix"/share/man/man1/lcadvise.1* "$prefix"/share/man/man3/advise_launch.3* \
     "$prefix"/share/bash-completion/completions/lcadvise "$prefix"/share/zsh/*/_lcadvise
 
