@@ -42,6 +42,7 @@ include include/local.mk
 include src/base/local.mk
 include src/gpu/local.mk
 include src/ptx/ir/local.mk
+include src/ptx/prove/local.mk
 include src/ptx/profile/local.mk
 include src/binary/local.mk
 include src/model/local.mk

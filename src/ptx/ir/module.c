@@ -74,6 +74,8 @@ static void read_directive(ptx_lexer *lexer, ptx_function *function)
         lca_lexer_skip_statement(lexer);
         return;
     }
+    function->explicit_cluster |= span_is(name, ".explicitcluster");
+    function->blocks_are_clusters |= span_is(name, ".blocksareclusters");
     uint32_t sides[3] = {1, 1, 1};
     for (int axis = 0; axis < 3 && lexer->kind == TOKEN_NUMBER; axis++) {
         sides[axis] = read_count(lexer);
@@ -90,6 +92,10 @@ static void read_directive(ptx_lexer *lexer, ptx_function *function)
         function->max_cluster = sides[0];
     else if (span_is(name, ".maxnreg"))
         function->max_regs = sides[0];
+    else if (span_is(name, ".minnctapersm"))
+        function->min_blocks_per_sm = sides[0];
+    while (lca_lexer_accept(lexer, TOKEN_NUMBER) || lca_lexer_accept(lexer, TOKEN_STRING))
+        lca_lexer_accept(lexer, ',');
 }
 
 /* False if the text ends inside the function. */
@@ -137,6 +143,19 @@ static void read_module_variable(ptx_lexer *lexer, ptx_module *module)
     }
 }
 
+static void read_file(ptx_lexer *lexer, ptx_module *module)
+{
+    uint32_t number = read_count(lexer);
+    if (lexer->kind != TOKEN_STRING || lexer->text.length < 2)
+        return;
+    ptx_span *added = ARENA_PUSH(&module->arena, module->files, module->file_count);
+    if (added) {
+        *added = (ptx_span){lexer->text.at + 1, lexer->text.length - 2};
+        lca_names_set(&module->arena, &module->file_numbers, span_of(""), number,
+                      module->file_count);
+    }
+}
+
 /* False if the text ends inside the item. */
 static bool read_item(ptx_lexer *lexer, ptx_module *module)
 {
@@ -153,7 +172,10 @@ static bool read_item(ptx_lexer *lexer, ptx_module *module)
         return true;
     }
     bool is_target = span_is(lexer->text, ".target");
+    bool is_file = span_is(lexer->text, ".file");
     lca_lexer_next(lexer);
+    if (is_file)
+        read_file(lexer, module);
     if (is_target && lexer->kind == TOKEN_WORD && lexer->text.length < sizeof module->target) {
         memcpy(module->target, lexer->text.at, lexer->text.length);
         module->target[lexer->text.length] = '\0';
@@ -200,7 +222,7 @@ lca_status lca_ptx_module_read(const char *text, size_t length, const char *sour
                             source_name, line_of(text, start));
         if (module->arena.failed)
             return LCA_FAIL_MEMORY();
-        if (module->function_count + module->variable_count > MAX_DECLARATIONS)
+        if (module->function_count + module->variable_count + module->file_count > MAX_DECLARATIONS)
             return LCA_FAIL(LCA_ERR_INPUT, "%s: more than %d functions and variables; split it",
                             source_name, MAX_DECLARATIONS);
     }
@@ -223,4 +245,20 @@ const ptx_variable *lca_ptx_variable(const ptx_module *module, ptx_span name)
 {
     uint32_t number = lca_names_get(&module->variable_names, name, 0);
     return number ? &module->variables[number - 1] : NULL;
+}
+
+ptx_span lca_ptx_file(const ptx_module *module, uint32_t number)
+{
+    uint32_t row = lca_names_get(&module->file_numbers, span_of(""), number);
+    return row ? module->files[row - 1] : span_of("");
+}
+
+ptx_place lca_ptx_function_place(const ptx_function *function)
+{
+    ptx_lexer lexer = lca_lexer_start(function->body);
+    while (lexer.kind != TOKEN_END && !span_is(lexer.text, ".loc"))
+        lca_lexer_next(&lexer);
+    lca_lexer_next(&lexer);
+    uint32_t file = read_count(&lexer);
+    return (ptx_place){file, read_count(&lexer)};
 }

@@ -24,6 +24,12 @@ typedef struct ptx_variable {
         bytes; /* 0 for an array of no stated size, which is how dynamic shared memory looks. */
 } ptx_variable;
 
+/* A line of the source; line 0 if the build has none. lca_ptx_file() names the file. */
+typedef struct ptx_place {
+    uint32_t file;
+    uint32_t line;
+} ptx_place;
+
 /* A function with a body. A directive that is absent leaves zeros. */
 typedef struct ptx_function {
     ptx_span name;
@@ -31,7 +37,10 @@ typedef struct ptx_function {
     ptx_span parameters;
     ptx_span body;
     bool is_kernel;
-    bool is_visible; /* No other module of the program has different code under its name. */
+    bool is_visible;       /* No other module of the program has different code under its name. */
+    bool explicit_cluster; /* .explicitcluster: the launch must give a cluster's size. */
+    bool blocks_are_clusters;     /* .blocksareclusters: the grid counts clusters. */
+    uint32_t min_blocks_per_sm;   /* .minnctapersm */
     uint32_t max_block_threads;   /* .maxntid, multiplied out. */
     uint32_t required_block[3];   /* .reqntid */
     uint32_t required_cluster[3]; /* .reqnctapercluster */
@@ -45,6 +54,9 @@ typedef struct ptx_module {
     uint32_t function_count;
     ptx_variable *variables;
     uint32_t variable_count;
+    ptx_span *files; /* Source files, without their quotes. */
+    uint32_t file_count;
+    ptx_names file_numbers;
     ptx_names function_names;
     ptx_names variable_names;
     ptx_arena arena;
@@ -61,6 +73,12 @@ void lca_ptx_module_free(ptx_module *module);
 /* NULL if there is none of that name. */
 const ptx_function *lca_ptx_function(const ptx_module *module, ptx_span name);
 const ptx_variable *lca_ptx_variable(const ptx_module *module, ptx_span name);
+
+/* The path that a .file directive gives this number; empty if none does. */
+ptx_span lca_ptx_file(const ptx_module *module, uint32_t number);
+
+/* Where a function begins. */
+ptx_place lca_ptx_function_place(const ptx_function *function);
 
 /* The space that a part of a word names, such as "shared::cta"; generic if it names none. */
 ptx_space lca_ptx_space(ptx_span part);

@@ -3,7 +3,7 @@
 #ifndef LCA_PTX_PROFILE_ANALYSIS_H
 #define LCA_PTX_PROFILE_ANALYSIS_H
 
-#include "ptx/profile/flow.h"
+#include "ptx/ir/flow.h"
 #include "ptx/profile/values.h"
 
 /* The conditions that hold at a place, innermost first. */
@@ -181,5 +181,14 @@ static inline void raise_limit(uint32_t *limit, int64_t value)
     if (value > *limit && value <= LARGEST_BLOCK)
         *limit = (uint32_t)value;
 }
+
+/* Machine instructions of all kinds, and how many of them are of the two slow kinds. */
+typedef struct ptx_cost {
+    float instructions;
+    float fp64;
+    float special;
+} ptx_cost;
+
+ptx_cost lca_ptx_cost(const ptx_instruction *instruction);
 
 #endif

@@ -1,16 +1,13 @@
 portable_sources += \
 	src/ptx/profile/accesses.c \
 	src/ptx/profile/analysis.h \
-	src/ptx/profile/decode.c \
+	src/ptx/profile/cost.c \
 	src/ptx/profile/evaluate.c \
-	src/ptx/profile/flow.c src/ptx/profile/flow.h \
 	src/ptx/profile/forms.c \
 	src/ptx/profile/guards.c \
-	src/ptx/profile/instructions.h \
 	src/ptx/profile/loops.c \
 	src/ptx/profile/machine.c src/ptx/profile/machine.h \
 	src/ptx/profile/mapping.c \
-	src/ptx/profile/opcodes.c \
 	src/ptx/profile/operations.c \
 	src/ptx/profile/rates.c \
 	src/ptx/profile/read.h \

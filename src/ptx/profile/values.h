@@ -6,7 +6,7 @@
 #ifndef LCA_PTX_PROFILE_VALUES_H
 #define LCA_PTX_PROFILE_VALUES_H
 
-#include "ptx/profile/instructions.h"
+#include "ptx/ir/instructions.h"
 
 typedef enum ptx_value_kind {
     VALUE_SUM,

@@ -1,9 +1,9 @@
 /* A kernel's control flow: its basic blocks, which dominates which, and its loops.
  * A basic block is called a node here, since a block is made of threads. */
-#ifndef LCA_PTX_PROFILE_FLOW_H
-#define LCA_PTX_PROFILE_FLOW_H
+#ifndef LCA_PTX_IR_FLOW_H
+#define LCA_PTX_IR_FLOW_H
 
-#include "ptx/profile/instructions.h"
+#include "ptx/ir/instructions.h"
 
 enum { TAKEN = 0, NOT_TAKEN = 1 };
 
@@ -16,7 +16,8 @@ typedef struct ptx_node {
     struct ptx_node *next[2]; /* By TAKEN and NOT_TAKEN; NULL where there is no edge. */
     struct ptx_node **previous;
     uint32_t previous_count;
-    uint32_t entries; /* Of those, the ones that come before it. They are listed first. */
+    uint32_t place_in_next[2]; /* Where each of the next nodes lists this one as previous. */
+    uint32_t entries;          /* Of those, the ones that come before it. They are listed first. */
     struct ptx_node *dominator;
     uint32_t subtree_first; /* The nodes that it dominates have the numbers in this range. */
     uint32_t subtree_size;

@@ -1,6 +1,8 @@
-/* One kernel as an array of instructions, with the functions that it calls written in line. */
-#ifndef LCA_PTX_PROFILE_INSTRUCTIONS_H
-#define LCA_PTX_PROFILE_INSTRUCTIONS_H
+/* One kernel as an array of instructions, with the functions that it calls written in line.
+ * Only branches have predicates: any other predicated instruction is branched around.
+ * What was not understood says so, as OP_UNKNOWN, OPERAND_UNKNOWN or MODIFIER_OTHER. */
+#ifndef LCA_PTX_IR_INSTRUCTIONS_H
+#define LCA_PTX_IR_INSTRUCTIONS_H
 
 #include "ptx/ir/module.h"
 
@@ -8,16 +10,19 @@ enum { WARP = 32, LARGEST_BLOCK = 1024, AXES = 3 };
 
 /* clang-format off */
 typedef enum ptx_op {
-    OP_OTHER, /* Has a result that is not followed. */
-    OP_EFFECT, /* Has no result. */
+    OP_UNKNOWN, /* May do anything. */
+    OP_OTHER,   /* Its results depend on its sources alone. */
+    OP_EFFECT,  /* Changes nothing but time, as a prefetch does. */
     OP_MOVE, OP_CONVERT, OP_ADD, OP_SUBTRACT, OP_MULTIPLY, OP_MULTIPLY_ADD, OP_NEGATE,
     OP_DIVIDE, OP_REMAINDER, OP_MIN, OP_MAX, OP_ABSOLUTE, OP_ROOT, OP_TRANSCENDENTAL,
     OP_NOT, OP_AND, OP_OR, OP_XOR, OP_SHIFT_LEFT, OP_SHIFT_RIGHT, OP_INSERT_BITS, OP_EXTRACT_BITS,
     OP_COMPARE, OP_SELECT,
-    OP_LOAD, OP_STORE, OP_ATOMIC, OP_COPY_TO_SHARED, OP_TEXTURE,
+    OP_LOAD, OP_STORE, OP_ATOMIC, OP_COPY_TO_SHARED, OP_TEXTURE, OP_SURFACE_STORE,
     OP_SHUFFLE, /* Also votes and the like. The last operand is the mask of lanes. */
-    OP_MATRIX, OP_BARRIER,
-    OP_BRANCH, OP_SWITCH, OP_CALL, OP_RETURN, OP_EXIT, OP_TRAP
+    OP_SYNC_WARP, OP_MATRIX, OP_BARRIER,
+    OP_CALL, /* One that was not followed. Its word is the callee, and its sources the arguments. */
+    OP_BRANCH, OP_EXIT, OP_TRAP,
+    OP_SWITCH, OP_RETURN /* These two become branches. */
 } ptx_op;
 
 typedef enum ptx_relation {
@@ -26,9 +31,21 @@ typedef enum ptx_relation {
 } ptx_relation;
 /* clang-format on */
 
+/* Hints to the caches and the like, which change no result, have no bit. */
+enum {
+    MODIFIER_OTHER = 1,    /* One that no field describes, such as .sat, .rn or .cta. */
+    MODIFIER_VOLATILE = 2, /* Also .relaxed: meant to be seen by, or to see, other threads. */
+    MODIFIER_ORDERS = 4,   /* .acquire, .release or both. */
+    MODIFIER_SYSTEM = 8,
+    MODIFIER_COMMUTES = 16, /* An atomic's operation, unless it is an exchange. */
+    MODIFIER_ADDS = 32,
+    MODIFIER_CARRY_OUT = 64, /* The carry flag is a register: the last result, or last source. */
+    MODIFIER_CARRY_IN = 128
+};
+
 typedef enum ptx_operand_kind {
     OPERAND_NONE,
-    OPERAND_UNKNOWN,
+    OPERAND_UNKNOWN, /* Such as %clock. Its index is into the code's `unknowns`. */
     OPERAND_NUMBER,
     OPERAND_REGISTER,
     OPERAND_VARIABLE,  /* Its address. */
@@ -51,13 +68,15 @@ typedef struct ptx_operand {
 
 typedef struct ptx_instruction {
     ptx_op op;
-    uint8_t space;
+    uint8_t space; /* SPACE_LOCAL on a move: it stands for a load or store of a stack slot. */
     uint8_t relation;
-    uint8_t bits; /* Of the first type named; 1 for a predicate. */
-    uint8_t source_bits;
-    uint8_t lanes; /* 4 for .v4 */
-    bool is_float : 1;
-    bool is_signed : 1;
+    uint8_t bits;        /* Of the first type named; 1 for a predicate. */
+    uint8_t source_bits; /* Of the last. */
+    uint8_t lanes;       /* 4 for .v4 */
+    uint8_t modifiers;
+    bool is_float : 1;         /* Any of its types is. */
+    bool is_signed : 1;        /* The last type. */
+    bool is_result_signed : 1; /* The first, which says how a wider register is filled. */
     bool is_wide : 1;
     bool is_high : 1;
     bool is_approximate : 1;
@@ -69,6 +88,9 @@ typedef struct ptx_instruction {
     uint32_t operands; /* Where its results begin in the code's operands. The sources follow. */
     uint32_t target;   /* The instruction that a branch goes to. */
     ptx_operand predicate;
+    ptx_span word;   /* As written: "ld.global.f32". */
+    ptx_place place; /* Its own line, perhaps in a header. */
+    ptx_place site;  /* The line of the kernel itself that leads there. */
 } ptx_instruction;
 
 typedef struct ptx_code {
@@ -78,8 +100,10 @@ typedef struct ptx_code {
     uint32_t operand_count;
     ptx_variable *variables; /* Those that the code names. */
     uint32_t variable_count;
+    ptx_span *unknowns;
+    uint32_t unknown_count;
     uint32_t register_count;
-    bool is_partial;  /* A call was not followed. */
+    bool is_partial;  /* A call or jump was not followed. */
     bool is_too_long; /* The instructions are only the first ones. */
 } ptx_code;
 
@@ -89,15 +113,6 @@ void lca_ptx_decode(ptx_arena *arena, const ptx_module *module, const ptx_functi
 
 /* An instruction with no operands yet, from a word such as "ld.global.nc.v4.f32". */
 ptx_instruction lca_ptx_opcode(ptx_span word);
-
-/* Machine instructions of all kinds, and how many of them are of the two slow kinds. */
-typedef struct ptx_cost {
-    float instructions;
-    float fp64;
-    float special;
-} ptx_cost;
-
-ptx_cost lca_ptx_cost(const ptx_instruction *instruction);
 
 static inline const ptx_operand *results_of(const ptx_code *code, const ptx_instruction *of)
 {

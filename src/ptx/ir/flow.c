@@ -1,11 +1,10 @@
-#include "ptx/profile/flow.h"
+#include "ptx/ir/flow.h"
 
 enum { MAX_NODES = 1 << 14, MAX_LOOP_DEPTH = 16 };
 
 static bool ends_node(const ptx_instruction *instruction)
 {
-    return instruction->op == OP_BRANCH || instruction->op == OP_EXIT ||
-           (instruction->op == OP_TRAP && instruction->predicate.kind == OPERAND_NONE);
+    return instruction->op == OP_BRANCH || instruction->op == OP_EXIT || instruction->op == OP_TRAP;
 }
 
 /* The nodes in the order of the text, with their edges. */
@@ -92,12 +91,17 @@ static void find_dominators(ptx_flow *flow)
 {
     for (uint32_t i = 0; i < flow->node_count; i++) {
         ptx_node *node = flow->nodes[i];
+        /* From the latest, so that the walks up the tree do not start over. */
+        node->entries = node->previous_count;
+        for (uint32_t p = node->entries; p--;)
+            node->dominator = common_dominator(
+                node->dominator ? node->dominator : node->previous[p], node->previous[p]);
         for (int edge = 0; edge < 2; edge++) {
             ptx_node *next = node->next[edge];
-            if (next)
+            if (next) {
+                node->place_in_next[edge] = next->previous_count;
                 next->previous[next->previous_count++] = node;
-            if (next && next->index > i)
-                next->dominator = next->entries++ ? common_dominator(next->dominator, node) : node;
+            }
         }
     }
     /* First each node's place within its dominator's range, and then within the whole. */

@@ -1,0 +1,297 @@
+/* What follows from a proof, for given launches, arguments or sizes. Nothing here allocates. */
+#include "ptx/prove/proof.h"
+
+#include <string.h>
+
+#include "ptx/prove/formula.h"
+
+enum { AXES = 3, WARP = 32, LARGEST_BLOCK = 1024 };
+
+/* Stands for the size when no argument is known. It is odd, so that rounding up shows. */
+enum { PROBE = 1000003 };
+
+/* A number, and for a bound the count up to which it holds. A limit of 0 means "not known". */
+typedef struct outcome {
+    int64_t value;
+    int64_t limit;
+} outcome;
+
+/* A call's arguments, or else a probe: one leaf of the formula is large, and the others are 1. */
+typedef struct inputs {
+    const void *const *arguments;
+    size_t count;
+    bool is_probe;
+    uint32_t large_step;
+} inputs;
+
+static const outcome not_known = {0, 0};
+
+static outcome known(int64_t value)
+{
+    return (outcome){value, INT64_MAX};
+}
+
+static int64_t least(int64_t a, int64_t b)
+{
+    return a < b ? a : b;
+}
+
+static outcome read_leaf(const lca_bound_step *step, uint32_t place, const inputs *given)
+{
+    if (given->is_probe)
+        return known(place != given->large_step ? 1 : step->op == STEP_OPAQUE ? 2 * PROBE : PROBE);
+    uint64_t index = (uint64_t)step->number >> 32;
+    if (step->op != STEP_ARGUMENT || index >= given->count || !given->arguments[index])
+        return not_known;
+    uint64_t bytes = 0; /* CUDA hosts are little-endian. */
+    memcpy(&bytes, (const char *)given->arguments[index] + (uint32_t)step->number, step->bits / 8U);
+    return known((int64_t)bytes);
+}
+
+/* Either of two bounds will do: the lesser, unless it holds for too few threads to be of use. */
+static outcome either(outcome a, outcome b)
+{
+    if (a.limit <= 0 || b.limit <= 0)
+        return a.limit <= 0 ? b : a;
+    outcome lesser = a.value <= b.value ? a : b;
+    outcome greater = a.value <= b.value ? b : a;
+    return lesser.limit >= least(greater.value, greater.limit) ? lesser : greater;
+}
+
+static outcome apply(const lca_bound_step *step, outcome a, outcome b, outcome c)
+{
+    if (step->op == STEP_LEAST)
+        return either(a, b);
+    bool is_binary = step->op != STEP_EXTEND && step->op != STEP_MASK && step->op != STEP_NEGATIVE;
+    if (step->op == STEP_SELECT && a.limit > 0)
+        return a.value ? b : c;
+    if (a.limit <= 0 || (is_binary && b.limit <= 0))
+        return not_known;
+    switch (step->op) {
+    case STEP_ADD:
+        return formula_fits(a.value, step->number, b.value)
+                   ? known(a.value + step->number * b.value)
+                   : not_known;
+    case STEP_MULTIPLY:
+        return formula_fits(0, a.value, b.value) ? known(a.value * b.value) : not_known;
+    case STEP_EXTEND:
+        return step->bits == 64 && !step->number && a.value < 0
+                   ? not_known
+                   : known(formula_extend(a.value, step->bits, step->number));
+    case STEP_MASK:
+        return known(a.value & step->number);
+    case STEP_QUOTIENT:
+        return b.value > 0 ? known(a.value / b.value - (!step->number && a.value % b.value < 0))
+                           : not_known;
+    case STEP_NEGATIVE:
+        return known(a.value < 0);
+    case STEP_GREATEST:
+        return (outcome){a.value > b.value ? a.value : b.value, least(a.limit, b.limit)};
+    default:
+        return (outcome){a.value, least(a.limit, b.value)};
+    }
+}
+
+/* In threads. */
+static outcome evaluate(const lca_proof *proof, int axis, const inputs *given)
+{
+    const lca_proof_axis *formula = &proof->axes[axis];
+    outcome results[PROOF_MAX_STEPS];
+    outcome last = results[0] = not_known;
+    for (uint32_t i = 0; i < formula->step_count; i++) {
+        const lca_bound_step *step = &formula->bound[i];
+        const uint8_t *in = step->inputs;
+        last = results[i] = step->op == STEP_NUMBER ? known(step->number)
+                            : step->op <= STEP_OPAQUE
+                                ? read_leaf(step, i, given)
+                                : apply(step, results[in[0]], results[in[1]], results[in[2]]);
+    }
+    const int64_t unit = !axis && proof->needs_whole_warps ? WARP : 1;
+    const int64_t most = INT64_MAX / 2 / WARP;
+    return last.limit <= 0 ? not_known
+                           : (outcome){least(last.value < 0 ? 0 : last.value, most) * unit,
+                                       least(last.limit, most) * unit};
+}
+
+lca_bounds lca_proof_bounds(const lca_proof *proof, const void *const *arguments, size_t count)
+{
+    lca_bounds bounds;
+    const inputs given = {.arguments = arguments, .count = arguments ? count : 0};
+    for (int axis = 0; axis < AXES; axis++) {
+        outcome bound = evaluate(proof, axis, &given);
+        bounds.threads[axis] = bound.limit ? (uint64_t)bound.value : PROOF_NO_BOUND;
+        bounds.max_threads[axis] = bound.limit && (uint64_t)bound.limit < proof->max_threads
+                                       ? (uint64_t)bound.limit
+                                       : proof->max_threads;
+    }
+    return bounds;
+}
+
+static uint64_t threads_of(const lca_sides *launch, int axis)
+{
+    return (uint64_t)launch->grid[axis] * launch->block[axis];
+}
+
+/* Whether the proof speaks of this launch at all. `end` is the bound of a stride loop, or 0. */
+static bool admits(const lca_cover *cover, const lca_sides *launch, int axis, uint64_t end)
+{
+    lca_axis_rule rule = cover->rules[axis];
+    uint64_t threads = rule == AXIS_ROWS ? launch->block[axis] : threads_of(launch, axis);
+    return cover->is_proved && threads && threads <= cover->max_threads &&
+           (axis || !cover->needs_whole_warps || launch->block[0] % WARP == 0) &&
+           (rule != AXIS_SINGLE || threads == 1) &&
+           ((rule != AXIS_STRIDE && rule != AXIS_ROWS) ||
+            (end <= cover->max_index && threads <= cover->max_index - end));
+}
+
+static lca_cover rules_of(const lca_proof *proof)
+{
+    lca_cover cover = {.is_proved = proof->is_proved,
+                       .needs_whole_warps = proof->needs_whole_warps,
+                       .mapping = (uint8_t)proof->mapping,
+                       .max_threads = proof->max_threads,
+                       .max_index = proof->max_index};
+    for (int axis = 0; axis < AXES; axis++)
+        cover.rules[axis] = (uint8_t)proof->axes[axis].rule;
+    return cover;
+}
+
+/* Whether the launch is known to run every thread that does anything. */
+static bool reaches(const lca_bounds *bounds, const lca_sides *launch, int axis)
+{
+    return bounds && threads_of(launch, axis) >= bounds->threads[axis] &&
+           threads_of(launch, axis) <= bounds->max_threads[axis];
+}
+
+bool lca_proof_same_work(const lca_proof *proof, const lca_bounds *bounds,
+                         const lca_sides *original, const lca_sides *other)
+{
+    const lca_cover cover = rules_of(proof);
+    for (int axis = 0; axis < AXES; axis++) {
+        lca_axis_rule rule = proof->axes[axis].rule;
+        uint64_t end =
+            bounds && bounds->threads[axis] != PROOF_NO_BOUND ? bounds->threads[axis] : 0;
+        bool same = threads_of(original, axis) == threads_of(other, axis);
+        if (rule == AXIS_BOUNDED)
+            same |= reaches(bounds, original, axis) && reaches(bounds, other, axis);
+        else if (rule == AXIS_ROWS || rule == AXIS_BLOCKS)
+            same = original->grid[axis] == other->grid[axis] && (same || rule == AXIS_ROWS);
+        if (!admits(&cover, original, axis, end) || !admits(&cover, other, axis, end) ||
+            (!same && rule != AXIS_STRIDE))
+            return false;
+    }
+    return true;
+}
+
+bool lca_proof_regrid(const lca_proof *proof, const lca_bounds *bounds, const lca_sides *original,
+                      lca_sides *other)
+{
+    for (int axis = 0; axis < AXES; axis++) {
+        lca_axis_rule rule = proof->axes[axis].rule;
+        uint64_t threads = threads_of(original, axis);
+        if (rule == AXIS_BOUNDED && reaches(bounds, original, axis))
+            threads = bounds->threads[axis] ? bounds->threads[axis] : 1;
+        uint64_t side = other->block[axis];
+        uint64_t blocks = rule == AXIS_ROWS ? original->grid[axis]
+                          : side            ? threads / side + (threads % side != 0)
+                                            : 0;
+        other->grid[axis] = blocks <= INT32_MAX ? (uint32_t)blocks : 0;
+    }
+    return lca_proof_same_work(proof, bounds, original, other);
+}
+
+/* Tries the formula with each of its leaves in turn standing for the size. */
+static void weigh_bound(const lca_proof *proof, int axis, lca_cover *cover)
+{
+    const lca_proof_axis *formula = &proof->axes[axis];
+    int64_t spare = !axis && proof->needs_whole_warps ? WARP - 1 : 0;
+    int64_t plain = !axis && proof->is_warp_per_row ? (int64_t)PROBE * WARP : PROBE + spare;
+    inputs probe = {.is_probe = true, .large_step = UINT32_MAX};
+    const outcome small = evaluate(proof, axis, &probe);
+    int64_t limit = small.limit;
+    bool is_constant = true;
+    bool is_doubtful = false;
+    for (uint32_t i = 0; i < formula->step_count; i++) {
+        if (formula->bound[i].op == STEP_NUMBER || formula->bound[i].op > STEP_OPAQUE)
+            continue;
+        probe.large_step = i;
+        outcome large = evaluate(proof, axis, &probe);
+        limit = limit ? limit : large.limit;
+        is_constant = false;
+        is_doubtful |= large.value > plain;
+    }
+    uint32_t start = (uint32_t)least(small.value > spare ? small.value - spare : 0, UINT32_MAX);
+    cover->least_plain[axis] = is_doubtful ? UINT32_MAX : start;
+    cover->least_doubtful[axis] = is_constant ? start : 0;
+    cover->most[axis] =
+        limit > LARGEST_BLOCK ? (uint32_t)least(limit - LARGEST_BLOCK, INT32_MAX) : 0;
+}
+
+lca_cover lca_proof_cover(const lca_proof *proof)
+{
+    lca_cover cover = rules_of(proof);
+    for (int axis = 0; axis < AXES; axis++)
+        if (cover.rules[axis] == AXIS_BOUNDED)
+            weigh_bound(proof, axis, &cover);
+    return cover;
+}
+
+/* An exact cover is right wherever the bound lies. So a doubtful bound is relied on only where no
+ * block of whole warps could cover the size exactly. */
+bool lca_proof_needs_exact(const lca_cover *cover, int axis, const uint64_t threads[3])
+{
+    lca_axis_rule rule = cover->rules[axis];
+    if (rule != AXIS_BOUNDED)
+        return cover->is_proved && rule != AXIS_STRIDE && rule != AXIS_ROWS;
+    uint64_t size = threads[axis];
+    return size > cover->most[axis] || size < cover->least_doubtful[axis] ||
+           (size < cover->least_plain[axis] && (axis || size % WARP == 0));
+}
+
+const char *lca_proof_misfit(const lca_cover *cover, lca_mapping mapping, const uint64_t threads[3])
+{
+    if (!cover->is_proved)
+        return "";
+    for (int axis = 0; axis < AXES; axis++) {
+        lca_axis_rule rule = cover->rules[axis];
+        bool strides = rule == AXIS_STRIDE || rule == AXIS_ROWS;
+        if (rule == AXIS_COUNTED)
+            return "";
+        if (threads[axis] > 1 && (rule == AXIS_UNUSED || rule == AXIS_SINGLE))
+            return axis ? "the size has more dimensions than the kernel's index"
+                        : "it never reads its index along x, so every thread does the same";
+        if (threads[axis] >= (strides ? cover->max_index : cover->max_threads))
+            return "at this size its index may wrap round";
+        if (axis && cover->needs_whole_warps && rule != AXIS_UNUSED && rule != AXIS_SINGLE &&
+            rule != AXIS_BLOCKS)
+            return "which threads form one of its warps depends on the shape of its block";
+    }
+    if ((mapping == LCA_MAPPING_ROWS) != (cover->mapping == LCA_MAPPING_ROWS))
+        return mapping == LCA_MAPPING_ROWS ? "it does not give each block a row"
+                                           : "each block strides over a row of its own";
+    if (mapping == LCA_MAPPING_STRIDE && cover->mapping != LCA_MAPPING_STRIDE)
+        return "it has no grid-stride loop";
+    if (cover->needs_whole_warps && threads[0] % WARP && lca_proof_needs_exact(cover, 0, threads))
+        return "it needs whole warps and has no bounds check, and the size is no multiple of 32";
+    return NULL;
+}
+
+bool lca_proof_covers(const lca_cover *cover, lca_mapping mapping, const uint64_t threads[3],
+                      const lca_sides *launch)
+{
+    if (lca_proof_misfit(cover, mapping, threads))
+        return false;
+    for (int axis = 0; axis < AXES; axis++) {
+        lca_axis_rule rule = cover->rules[axis];
+        uint64_t launched = rule == AXIS_ROWS ? launch->grid[axis] : threads_of(launch, axis);
+        bool fits = launched == threads[axis] || rule == AXIS_STRIDE ||
+                    (rule == AXIS_BOUNDED && launched > threads[axis] &&
+                     !lca_proof_needs_exact(cover, axis, threads));
+        if (rule == AXIS_BOUNDED && launched > threads[axis])
+            fits &= launched <= (uint64_t)cover->most[axis] + LARGEST_BLOCK;
+        if (!fits || !admits(cover, launch, axis, rule == AXIS_STRIDE ? threads[axis] : 0) ||
+            (rule == AXIS_BLOCKS && launch->block[axis] != 1))
+            return false;
+    }
+    return true;
+}
