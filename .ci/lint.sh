@@ -14,7 +14,7 @@ tidy() {
     tests/runtime/toolkit/* | tests/hardware/* | examples/* | */test_oracle.c | */runtime_properties.c)
         [ ${#flags[@]} -gt 0 ] || return 0
         ;;
-    *) flags=(-Itests/live/fake) ;;
+    *) flags=(-Itests/runtime/fake) ;;
     esac
     clang-tidy --quiet "$1" -- -std=c11 -D_GNU_SOURCE -DTEST_DATA='""' -Iinclude -Isrc -Itests \
         "${flags[@]}" 2> >(grep -Ev 'warnings? generated' >&2)
@@ -35,14 +35,15 @@ check_shell() {
 
 check_python() {
     use_python_tools
-    sources '*.py' | xargs ruff check
-    sources '*.py' | xargs ruff format --diff
+    sources '*.py' '*.ipynb' | xargs ruff check
+    sources '*.py' '*.ipynb' | xargs ruff format --diff
 }
 
 # Test cases need no type hints; tools do.
 check_python_types() {
     use_python_tools
-    sources 'src/*.py' 'bench/*.py' 'tests/package/*.py' tests/layers.py |
+    sources 'src/*.py' 'bench/*.py' 'tests/package/*.py' tests/layers.py 'examples/*.py' \
+        'python/*.py' ':!python/tests' |
         xargs mypy --strict --cache-dir "$work/mypy"
 }
 

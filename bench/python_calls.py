@@ -6,7 +6,6 @@ import timeit
 from collections.abc import Callable
 
 import cupy as cp
-
 import lcadvise
 
 SOURCE = """extern "C" __global__ void add_one(float *x, int n)

@@ -50,7 +50,9 @@ def lay_out(prefix: Path, tree: Path) -> None:
     shutil.copy(ROOT / "LICENSE", about)
     (about / "METADATA").write_text(METADATA, encoding="utf-8")
     (about / "WHEEL").write_text(f"Wheel-Version: 1.0\nRoot-Is-Purelib: false\nTag: {tag}\n")
-    (about / "entry_points.txt").write_text("[console_scripts]\nlcadvise = lcadvise.__main__:main\n")
+    (about / "entry_points.txt").write_text(
+        "[console_scripts]\nlcadvise = lcadvise.__main__:main\n"
+    )
 
 
 def build_wheel(

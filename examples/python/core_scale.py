@@ -1,10 +1,9 @@
 """A grid-stride loop in cuda.core, on CuPy's memory."""
 
 import cupy as cp
+import lcadvise
 import numpy as np
 from cuda import core
-
-import lcadvise
 
 SOURCE = r"""
 extern "C" __global__ void scale(float *x, size_t n)

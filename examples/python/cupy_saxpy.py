@@ -1,7 +1,6 @@
 """y = a x + y in CuPy, one thread per element."""
 
 import cupy as cp
-
 import lcadvise
 
 saxpy = cp.RawKernel(

@@ -1,13 +1,14 @@
 """A transpose in Numba: the advised block beside the usual 16 x 16."""
 
+from typing import Any
+
+import lcadvise
 import numpy as np
 from numba import cuda
 
-import lcadvise
 
-
-@cuda.jit
-def transpose(source, target):  # type: ignore[no-untyped-def]
+@cuda.jit  # type: ignore[untyped-decorator]
+def transpose(source: Any, target: Any) -> None:
     row, column = cuda.grid(2)
     if row < source.shape[0] and column < source.shape[1]:
         target[column, row] = source[row, column]

@@ -38,7 +38,7 @@ def plot(kind: str | None = None, **options: Any) -> Plot:
 
 
 def _shape(sides: list[int] | None) -> str:
-    return "×".join(map(str, sides or ["–"])).removesuffix("×1").removesuffix("×1")
+    return "×".join(map(str, sides or [])).removesuffix("×1").removesuffix("×1") or "–"
 
 
 def _cells(launch: Record) -> list[str]:

@@ -174,7 +174,9 @@ def _read(compiled: Any, code: Any) -> _kernels.Kernel:
     except Exception as error:  # Each package fails in its own ways, and in each release anew.
         if code is not None:
             raise Error(f"code= is not this kernel's PTX: {error}") from error
-        warnings.warn(f"the kernel's code was not read ({error}); pass its PTX as code=", stacklevel=4)
+        warnings.warn(
+            f"the kernel's code was not read ({error}); pass its PTX as code=", stacklevel=4
+        )
     _keep(_kernels_read, (compiled, current_context(), code), kernel)
     return kernel
 

@@ -8,9 +8,8 @@ import types
 from pathlib import Path
 from xml.etree import ElementTree
 
-import pytest
-
 import lcadvise
+import pytest
 
 DATA = Path(__file__).resolve().parents[2] / "tests/data"
 PTX = """.version 8.0

@@ -4,9 +4,8 @@ import os
 import runpy
 from pathlib import Path
 
-import pytest
-
 import lcadvise
+import pytest
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples/python"
 pytestmark = pytest.mark.skipif(not os.path.exists("/dev/nvidiactl"), reason="there is no GPU")

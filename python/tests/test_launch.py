@@ -7,10 +7,9 @@ import subprocess
 from pathlib import Path
 from types import SimpleNamespace
 
+import lcadvise
 import pytest
 from test_advise import PTX
-
-import lcadvise
 
 HERE = Path(__file__).resolve().parent
 FAKE = HERE.parents[1] / "tests/runtime/fake"
@@ -77,7 +76,10 @@ def test_a_remembered_launch_is_not_used_on_another_gpu(driver):
     on_h100 = lcadvise.advise_launch(kernel, 10**6, block=256)
     assert lcadvise.advise_launch(kernel, 10**6, block=256) is on_h100
     driver.use_gpu(1)
-    assert (on_h100.blocks_per_sm, lcadvise.advise_launch(kernel, 10**6, block=256).blocks_per_sm) == (8, 4)
+    assert (
+        on_h100.blocks_per_sm,
+        lcadvise.advise_launch(kernel, 10**6, block=256).blocks_per_sm,
+    ) == (8, 4)
 
 
 def test_code_that_is_out_of_reach_warns_and_can_be_given(driver):

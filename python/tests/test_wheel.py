@@ -51,9 +51,13 @@ def test_the_structs_and_constants_are_those_of_the_recorded_abi():
     for struct in (_library.lca_problem, _library.lca_launch, _library.lca_advice):
         for name, _ in struct._fields_:
             offset = getattr(struct, name).offset
-            assert re.search(rf"^field {struct.__name__}\.{name}: .* at {offset}$", recorded, re.M)
+            assert re.search(
+                rf"^field {struct.__name__}\.{name}: .* at {offset}$", recorded, re.MULTILINE
+            )
     for struct in (_library.lca_problem, _library.lca_launch):
-        assert re.search(rf"^struct {struct.__name__}\b.* {ctypes.sizeof(struct)}$", recorded, re.M)
+        assert re.search(
+            rf"^struct {struct.__name__}\b.* {ctypes.sizeof(struct)}$", recorded, re.MULTILINE
+        )
     constants = dict(_library.FLAGS)
     constants |= {f"mapping_{name or 'auto'}": n for name, n in _library.MAPPINGS.items()}
     constants |= {f"safety_{name}": n for n, name in enumerate(_library.SAFETIES)}
