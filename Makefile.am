@@ -75,3 +75,4 @@ include tests/web/local.mk
 include tests/package/local.mk
 include tests/hardware/local.mk
 include bench/local.mk
+include python/local.mk
