@@ -72,10 +72,11 @@ static lca_status open_module(lca_open_ptx *open, const lca_image *image, const 
     return status;
 }
 
-static lca_status read_code(const lca_kernels *kernels, const lca_image *image, const char *name,
-                            lca_code *code)
+static lca_status read_code(const lca_kernels *kernels, const lca_image *image,
+                            const lca_listed *item, lca_code *code)
 {
     lca_open_ptx *open = kernels->open_ptx;
+    const char *name = item->kernel.name;
     lca_status status = open_module(open, image, kernels->source_name, name);
     if (status != LCA_OK)
         return status;
@@ -93,6 +94,7 @@ static lca_status read_code(const lca_kernels *kernels, const lca_image *image, 
         *known = fresh;
     }
     memcpy(code, *known, sizeof *code);
+    lca_code_disown(code, image->target, item->target);
     return LCA_OK;
 }
 
@@ -117,7 +119,7 @@ static lca_status search(const lca_kernels *kernels, const lca_listed *item, lca
     if (!ptx->target.is_ptx)
         ptx = nearest_ptx(images, item->image, item->target.cc);
     if (ptx)
-        return read_code(kernels, ptx, item->kernel.name, code);
+        return read_code(kernels, ptx, item, code);
 
     /* The device linker's output has no PTX, but the relocatable code that went into it has. */
     lca_status status = LCA_ERR_NOT_FOUND;
@@ -127,7 +129,7 @@ static lca_status search(const lca_kernels *kernels, const lca_listed *item, lca
             continue;
         ptx = nearest_ptx(images, image, item->target.cc);
         if (ptx)
-            status = read_code(kernels, ptx, item->kernel.name, code);
+            status = read_code(kernels, ptx, item, code);
     }
     return status;
 }

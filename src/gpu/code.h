@@ -8,7 +8,9 @@
 
 #include <lcadvise/lcadvise.h>
 
-enum { CODE_WHY_BYTES = 160, CODE_PLACE_BYTES = 48, CODE_MAX_WITNESSES = 4, CODE_MAX_SHARED = 8 };
+#include "ptx/prove/proof.h"
+
+enum { CODE_WHY_BYTES = 160, CODE_PLACE_BYTES = 64, CODE_MAX_WITNESSES = 4, CODE_MAX_SHARED = 8 };
 
 /* What the code suggests about its launch. A guess may narrow the advice and warn, but never
  * refuses a launch. Each names the fields that hold its numbers. */
@@ -38,7 +40,9 @@ typedef struct lca_guesses {
     uint32_t block_multiple;   /* Of the block's threads: 32 for warps, 128 for warpgroups; or 0. */
     uint32_t required_grid[3]; /* 0 on an axis that is free. */
     uint32_t exact_axes;       /* A bit for each axis with no bounds check. */
-    uint32_t per_thread[3];    /* Elements that a thread covers, or 0 for one. */
+    /* With GUESS_SAME_BLOCK: a bit for each axis along which one block must span the size. */
+    uint32_t spanned_axes;
+    uint32_t per_thread[3]; /* Elements that a thread covers, or 0 for one. */
 } lca_guesses;
 
 /* A launch is certain to fail if one of its sides is outside a range. */
@@ -54,6 +58,7 @@ typedef char lca_place[CODE_PLACE_BYTES];
 
 typedef struct lca_code {
     lca_traits traits; /* What the public calls give. */
+    lca_proof proof;
     lca_guesses guesses;
     uint32_t witness_count;
     lca_witness witnesses[CODE_MAX_WITNESSES];

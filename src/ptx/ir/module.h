@@ -90,6 +90,7 @@ bool lca_ptx_read_variable(ptx_lexer *lexer, ptx_variable *variable);
 typedef struct ptx_usage {
     uint64_t static_smem;
     uint32_t barriers;
+    bool allocates_tensor_memory;
 } ptx_usage;
 
 lca_status lca_ptx_usage(const ptx_module *module, const ptx_function *kernel, ptx_usage *usage);

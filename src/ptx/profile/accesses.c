@@ -1,4 +1,5 @@
-/* Grouping the accesses to global memory by array and strides. */
+/* Grouping the accesses to global and shared memory by array and strides. */
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "ptx/profile/analysis.h"
@@ -15,6 +16,7 @@ typedef struct group {
     int64_t most[AXES];
     int32_t spacing; /* Between members that are not neighbours along an axis. */
     float traffic;
+    uint32_t at; /* Its first instruction. */
 } group;
 
 static int32_t stride_of(ptx_value slope)
@@ -74,6 +76,7 @@ static void describe(ptx_analysis *analysis, const ptx_use *use, group *describe
     ptx_value address = lca_value_form(pool, use->address, FORM_SMOOTH);
     lca_access *access = &described->access;
     described->address = address;
+    described->at = use->at;
     described->array = array_of(address);
     access->kind = use->kind;
     access->width = use->width;
@@ -219,7 +222,8 @@ static int heaviest_first(const void *left, const void *right)
 }
 
 /* Keeps the groups with most traffic. Each of the others joins one like it, if there is one. */
-static uint32_t keep_heaviest(const lca_traits *traits, group *groups, uint32_t count)
+static uint32_t keep_heaviest(const lca_traits *traits, group *groups, uint32_t count,
+                              uint32_t most)
 {
     /* A stand-in for trips that are not known, only to rank the groups. */
     const float some_trips = 32;
@@ -229,7 +233,7 @@ static uint32_t keep_heaviest(const lca_traits *traits, group *groups, uint32_t 
                         (region->trips[0] ? some_trips : 1) * (region->trips[1] ? some_trips : 1);
     }
     qsort(groups, count, sizeof *groups, heaviest_first);
-    for (uint32_t i = count; i-- > 1 && count > LCA_MAX_ACCESSES;) {
+    for (uint32_t i = count; i-- > 1 && count > most;) {
         uint32_t like = i;
         while (like-- && !same_pattern(&groups[like].access, &groups[i].access))
             continue;
@@ -239,10 +243,11 @@ static uint32_t keep_heaviest(const lca_traits *traits, group *groups, uint32_t 
         groups[like].array = NULL;
         memmove(groups + i, groups + i + 1, (--count - i) * sizeof *groups);
     }
-    return count < LCA_MAX_ACCESSES ? count : LCA_MAX_ACCESSES;
+    return count < most ? count : most;
 }
 
-void lca_ptx_find_accesses(ptx_analysis *analysis)
+static uint32_t find_groups(ptx_analysis *analysis, ptx_space space, lca_access *accesses,
+                            lca_place *places, uint32_t most)
 {
     lca_traits *traits = &analysis->traits;
     uint32_t room = analysis->use_count < MAX_GROUPS ? analysis->use_count : MAX_GROUPS;
@@ -250,15 +255,15 @@ void lca_ptx_find_accesses(ptx_analysis *analysis)
     uint32_t count = 0;
     for (uint32_t i = 0; groups && i < analysis->use_count; i++) {
         const ptx_use *use = &analysis->uses[i];
-        if (use->space == SPACE_GLOBAL && analysis->nodes[use->node->index].weight > 0 &&
-            use->width && lca_values_spend(analysis->pool, count))
+        if (use->space == space && analysis->nodes[use->node->index].weight > 0 && use->width &&
+            lca_values_spend(analysis->pool, count))
             add_use(analysis, use, groups, &count);
     }
-    if (count > LCA_MAX_ACCESSES)
-        count = keep_heaviest(traits, groups, count);
+    if (count > most)
+        count = keep_heaviest(traits, groups, count, most);
     uint32_t arrays = 0;
     for (uint32_t i = 0; i < count; i++) {
-        lca_access *access = &traits->accesses[i];
+        lca_access *access = &accesses[i];
         *access = groups[i].access;
         for (int axis = 0; axis < AXES; axis++)
             access->reach[axis] = (uint32_t)(groups[i].most[axis] - groups[i].least[axis]);
@@ -267,7 +272,20 @@ void lca_ptx_find_accesses(ptx_analysis *analysis)
         uint32_t first = 0;
         while (groups[first].array != groups[i].array)
             first++;
-        access->array = !groups[i].array ? 0 : first < i ? traits->accesses[first].array : ++arrays;
+        access->array = !groups[i].array ? 0 : first < i ? accesses[first].array : ++arrays;
+        ptx_where where = where_is(analysis, groups[i].at);
+        if (where.text[0]) /* Without its brackets. */
+            snprintf(places[i], sizeof places[i], "%.*s", (int)strlen(where.text) - 3,
+                     where.text + 2);
     }
-    traits->access_count = count;
+    return count;
+}
+
+void lca_ptx_find_accesses(ptx_analysis *analysis)
+{
+    lca_code *found = analysis->found;
+    analysis->traits.access_count = find_groups(analysis, SPACE_GLOBAL, analysis->traits.accesses,
+                                                found->access_places, LCA_MAX_ACCESSES);
+    found->shared_count =
+        find_groups(analysis, SPACE_SHARED, found->shared, found->shared_places, CODE_MAX_SHARED);
 }

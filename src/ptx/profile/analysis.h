@@ -3,7 +3,11 @@
 #ifndef LCA_PTX_PROFILE_ANALYSIS_H
 #define LCA_PTX_PROFILE_ANALYSIS_H
 
-#include "ptx/ir/flow.h"
+#include <stdarg.h>
+
+#include "base/error.h"
+#include "gpu/code.h"
+#include "ptx/ir/parsed.h"
 #include "ptx/profile/values.h"
 
 /* The conditions that hold at a place, innermost first. */
@@ -11,6 +15,7 @@ typedef struct ptx_guard {
     ptx_value condition;
     const struct ptx_guard *outer;
     uint32_t depth;
+    uint32_t at; /* The branch on it. */
 } ptx_guard;
 
 /* An access to global or shared memory. */
@@ -21,7 +26,21 @@ typedef struct ptx_use {
     lca_access_kind kind;
     ptx_space space;
     uint32_t width;
+    uint32_t at; /* Its instruction. */
+    uint32_t lanes;
 } ptx_use;
+
+#define FOR_EACH_USE(use, analysis)                                                                \
+    for (const ptx_use *use = (analysis)->uses; use < (analysis)->uses + (analysis)->use_count;    \
+         use++)
+
+/* An integer that some instruction takes: a comparison, or an index put to a use that is not
+ * followed. */
+typedef struct ptx_sighting {
+    ptx_value value;
+    uint32_t at;
+    bool is_data; /* It is written to global memory, or becomes a float. */
+} ptx_sighting;
 
 typedef struct ptx_node_facts {
     bool is_reached;
@@ -53,14 +72,18 @@ typedef struct ptx_loop_facts {
     uint32_t axis;         /* Along which threads share it. */
     uint32_t literal_side; /* The block side that it steps by, if that is a number. */
     bool walks_row;        /* Its threads walk along memory that belongs to the block. */
+    bool carries_seed;     /* It keeps changing something that began as the thread's index. */
     uint32_t *uses;        /* Those outside any inner loop. */
     uint32_t use_count;
 } ptx_loop_facts;
 
 typedef struct ptx_analysis {
     ptx_arena *arena;
+    const ptx_module *module;
+    const ptx_function *kernel;
     ptx_code code;
     ptx_flow flow;
+    ptx_ssa ssa;
     ptx_values *pool;
     uint32_t flat_axes; /* Bit per axis that is only ever folded into x, and so taken as 1 long. */
     ptx_value thread[AXES], block[AXES], block_side[AXES];
@@ -68,15 +91,21 @@ typedef struct ptx_analysis {
     ptx_node_facts *nodes;
     ptx_loop_facts *loops;
     ptx_space *spaces; /* Where each instruction's address points. */
+    bool *is_answered; /* Whether any of each instruction's results is read. */
     ptx_use *uses;
     uint32_t use_count;
-    ptx_value *tests; /* Every comparison of integers. */
+    ptx_sighting *tests; /* Every comparison of integers. */
     uint32_t test_count;
-    uint64_t used; /* Whatever any value depends on. */
+    ptx_sighting *sightings;
+    uint32_t sighting_count;
+    uint32_t counting_barrier; /* An instruction such as __syncthreads_count(), or 0. */
+    uint32_t index_scale;      /* What the global index along x is first multiplied by, or 0. */
+    uint64_t used;             /* Whatever any value depends on. */
 
     bool is_elastic[AXES];  /* Some index allows for any block side along the axis. */
     ptx_value extent[AXES]; /* What bounds the problem, less any constant; NULL if not known. */
     lca_traits traits;
+    lca_code *found; /* All but the traits. */
 } ptx_analysis;
 
 /* How often some code runs. */
@@ -102,7 +131,7 @@ bool lca_use_steps_by_block(ptx_analysis *analysis, const ptx_use *use);
 /* weights.c: which branches run, and which diverge. */
 void lca_ptx_weigh_nodes(ptx_analysis *analysis);
 
-/* waits.c */
+/* waits.c, which also finds the results that are read. */
 void lca_ptx_count_waits(ptx_analysis *analysis);
 
 /* sides.c, shared.c and teams.c: what the block must be. */
@@ -110,12 +139,32 @@ void lca_ptx_find_fixed_sides(ptx_analysis *analysis);
 void lca_ptx_find_shared_limits(ptx_analysis *analysis);
 void lca_ptx_find_team_limits(ptx_analysis *analysis);
 
+/* asserts.c */
+void lca_ptx_find_assertions(ptx_analysis *analysis);
+
+/* witnesses.c. The first takes a side of the block or grid, and the range that it seems to be held
+ * to. The second tries the first thread past each limit that was found. */
+void lca_witness_assertion(ptx_analysis *analysis, ptx_value side, int64_t least, int64_t most);
+void lca_witness_overruns(ptx_analysis *analysis);
+
+/* guesses.c. What the kernel declares overrules a guess, and a fixed side makes limits needless. */
+void lca_ptx_settle_limits(ptx_analysis *analysis);
+
 /* sides.c, once the sides are settled. */
 void lca_ptx_find_tiles(ptx_analysis *analysis);
 
 /* mapping.c */
 uint32_t lca_ptx_find_flat_axes(ptx_analysis *analysis);
 void lca_ptx_find_mapping(ptx_analysis *analysis);
+
+/* results.c */
+void lca_ptx_find_dependent_results(ptx_analysis *analysis);
+
+/* guesses.c: takes back the words for limits that did not last. */
+void lca_ptx_drop_idle_guesses(ptx_analysis *analysis);
+
+/* guesses.c: takes back the guesses that the proof answers. */
+void lca_ptx_defer_to_proof(ptx_analysis *analysis);
 
 /* rates.c */
 ptx_rate lca_ptx_rate(ptx_analysis *analysis, const ptx_node *node, const ptx_guard *guards);
@@ -127,11 +176,43 @@ uint32_t lca_ptx_region_of(lca_traits *traits, const ptx_rate *rate, float *runs
 /* accesses.c */
 void lca_ptx_find_accesses(ptx_analysis *analysis);
 
+/* ---- guesses.c: saying what was seen, at an instruction ---- */
+
+typedef struct ptx_name_text {
+    char text[40];
+} ptx_name_text;
+
+/* The latest words for a guess replace the earlier ones. */
+void lca_suggest(ptx_analysis *analysis, lca_guess guess, uint32_t at, const char *format, ...)
+    LCA_PRINTF(4, 5);
+void lca_word_finding(const ptx_analysis *analysis, char why[CODE_WHY_BYTES], uint32_t at,
+                      const char *format, va_list arguments) LCA_PRINTF(4, 0);
+/* GUESS_POW2 or GUESS_SQUARE. */
+void lca_need_shape(ptx_analysis *analysis, lca_guess shape, uint32_t at, const char *seen);
+void lca_need_multiple(ptx_analysis *analysis, int64_t threads, uint32_t at, const char *seen);
+
+/* A variable's name in the source. */
+ptx_name_text lca_array_name(const ptx_analysis *analysis, ptx_value variable);
+
+static inline ptx_where where_is(const ptx_analysis *analysis, uint32_t at)
+{
+    const ptx_code *code = &analysis->code;
+    return lca_ptx_where(analysis->module,
+                         at < code->instruction_count ? &code->instructions[at] : NULL);
+}
+
+/* An instruction on the line that begins a loop. */
+static inline uint32_t loop_test(const ptx_loop *loop)
+{
+    return loop->header->previous[loop->header->previous_count - 1]->end - 1;
+}
+
 /* ---- guards.c: what conditions say about a thread's place in its block ---- */
 
 #define UNBOUNDED INT64_MAX
 
-const ptx_guard *lca_guard_add(ptx_arena *arena, const ptx_guard *guards, ptx_value condition);
+const ptx_guard *lca_guard_add(ptx_arena *arena, const ptx_guard *guards, ptx_value condition,
+                               uint32_t at);
 
 /* The greatest and least that a value can be under the guards; UNBOUNDED or -UNBOUNDED if only
  * the launch or a run-time value limits it. */
@@ -169,17 +250,19 @@ static inline bool is_live(const ptx_analysis *analysis, const ptx_use *use)
     return !analysis->nodes[use->node->index].is_leftover;
 }
 
-/* Limits that are 0 are not set. */
-static inline void lower_limit(uint32_t *limit, int64_t value)
+/* Limits that are 0 are not set. These two say whether the limit moved. */
+static inline bool lower_limit(uint32_t *limit, int64_t value)
 {
-    if (value > 0 && value <= LARGEST_BLOCK && (!*limit || value < *limit))
-        *limit = (uint32_t)value;
+    bool moves = value > 0 && value <= LARGEST_BLOCK && (!*limit || value < *limit);
+    *limit = moves ? (uint32_t)value : *limit;
+    return moves;
 }
 
-static inline void raise_limit(uint32_t *limit, int64_t value)
+static inline bool raise_limit(uint32_t *limit, int64_t value)
 {
-    if (value > *limit && value <= LARGEST_BLOCK)
-        *limit = (uint32_t)value;
+    bool moves = value > *limit && value <= LARGEST_BLOCK;
+    *limit = moves ? (uint32_t)value : *limit;
+    return moves;
 }
 
 /* Machine instructions of all kinds, and how many of them are of the two slow kinds. */

@@ -2,26 +2,23 @@
  * changes each register, and then in earnest, with each register as start + step * counter. */
 #include "ptx/profile/machine.h"
 
-enum { MAX_SAVED_SLOTS = 1 << 23 };
-
 typedef struct evaluator {
     ptx_machine machine;
     ptx_analysis *analysis;
-    ptx_value *saved; /* The changing slots at the end of each node. */
+    ptx_value *merged; /* By phi: what the edges that were merged last bring to it. */
 } evaluator;
 
-/* A register that a loop writes. */
+/* A phi at the top of a loop. */
 typedef struct carried {
-    uint32_t slot;
+    uint32_t phi;
     ptx_value start;
     ptx_value before; /* At the top of the probe, and at its end. */
     ptx_value after;
 } carried;
 
-static ptx_value *saved_at(const evaluator *e, const ptx_node *node)
-{
-    return e->saved + (size_t)node->index * e->machine.changing_count;
-}
+#define FOR_EACH_PHI(phi, ssa, node)                                                               \
+    for (uint32_t phi = (ssa)->first_phi[(node)->index]; phi;                                      \
+         phi = (ssa)->definitions[phi].next_phi)
 
 static ptx_value edge_condition(const evaluator *e, const ptx_node *from, const ptx_node *to)
 {
@@ -65,24 +62,38 @@ static ptx_value merge_values(ptx_values *pool, ptx_value condition, ptx_value a
     return lca_value_or(pool, lca_value_not(pool, reaches), test);
 }
 
-/* Loads the machine from a range of the node's previous nodes. False if none of them leads here. */
+/* Joins what a range of the node's previous nodes bring. False if none of them leads here. */
 static bool merge(evaluator *e, const ptx_node *node, uint32_t first, uint32_t end)
 {
     ptx_values *pool = e->analysis->pool;
-    ptx_value *slots = e->machine.slots;
-    uint32_t count = e->machine.changing_count;
+    const ptx_ssa *ssa = &e->analysis->ssa;
     const ptx_node *last = NULL;
-    for (uint32_t i = end; i-- > first && lca_values_spend(pool, count / 8);) {
+    FOR_EACH_PHI(phi, ssa, node)
+    e->merged[phi] = NULL;
+    for (uint32_t i = end; i-- > first && lca_values_spend(pool, 1);) {
         const ptx_node *from = node->previous[i];
         if (edge_condition(e, from, node) == pool->zero)
             continue;
-        const ptx_value *theirs = saved_at(e, from);
-        ptx_value condition = last ? merge_condition(e, from, last, node) : NULL;
-        for (uint32_t s = 0; s < count; s++)
-            slots[s] = last ? merge_values(pool, condition, theirs[s], slots[s]) : theirs[s];
+        ptx_value condition =
+            last && ssa->first_phi[node->index] ? merge_condition(e, from, last, node) : NULL;
+        FOR_EACH_PHI(phi, ssa, node)
+        {
+            ptx_value theirs = e->machine.values[ssa->definitions[phi].inputs[i]];
+            e->merged[phi] = merge_values(pool, condition, theirs, e->merged[phi]);
+            lca_values_spend(pool, 1);
+        }
         last = from;
     }
     return last != NULL;
+}
+
+/* Sets the node's phis from the nodes before it. False if it is not reached. */
+static bool enter(evaluator *e, const ptx_node *node)
+{
+    bool is_reached = merge(e, node, 0, node->entries);
+    FOR_EACH_PHI(phi, &e->analysis->ssa, node)
+    e->machine.values[phi] = e->merged[phi];
+    return is_reached || !node->entries;
 }
 
 static const ptx_guard *guards_of(const evaluator *e, const ptx_node *node)
@@ -93,13 +104,14 @@ static const ptx_guard *guards_of(const evaluator *e, const ptx_node *node)
     const ptx_guard *guards = e->analysis->nodes[above->index].guards;
     if (node->entries != 1 || !loop_holds(above->loop, node))
         return guards;
-    return lca_guard_add(e->analysis->arena, guards, edge_condition(e, above, node));
+    return lca_guard_add(e->analysis->arena, guards, edge_condition(e, above, node),
+                         above->end - 1);
 }
 
 static void run_loop(evaluator *e, const ptx_loop *loop);
 
-/* The machine holds the registers for the header. */
-static void run_nodes(evaluator *e, const ptx_loop *loop, bool is_entered)
+/* The header's phis are set. */
+static void run_nodes(evaluator *e, const ptx_loop *loop)
 {
     lca_values_spend(e->analysis->pool, loop->node_count);
     for (uint32_t i = 0; i < loop->node_count; i++) {
@@ -111,47 +123,33 @@ static void run_nodes(evaluator *e, const ptx_loop *loop, bool is_entered)
         }
         ptx_node_facts *facts = &e->analysis->nodes[node->index];
         *facts = (ptx_node_facts){0};
-        facts->is_reached = i == 0 ? is_entered : merge(e, node, 0, node->entries);
+        facts->is_reached = i == 0 || enter(e, node);
         if (!facts->is_reached)
             continue;
         if (!e->machine.is_probing)
             facts->guards = guards_of(e, node);
         lca_machine_run(&e->machine, node);
-        memcpy(saved_at(e, node), e->machine.slots, e->machine.changing_count * sizeof(void *));
     }
 }
 
-/* Finds the registers, and gives each its value for the probe. Within another loop's probe that
+/* Lists the phis, and gives each its value for the probe. Within another loop's probe that
  * is its start plus some amount, which keeps the stride of a pointer that both loops advance. */
 static carried *start_probe(evaluator *e, const ptx_loop *loop, uint32_t *count)
 {
     ptx_analysis *analysis = e->analysis;
     carried *all = NULL;
-    for (uint32_t n = 0; n < loop->node_count; n++) {
-        for (uint32_t i = loop->nodes[n]->first; i < loop->nodes[n]->end; i++) {
-            const ptx_instruction *instruction = &analysis->code.instructions[i];
-            const ptx_operand *results = results_of(&analysis->code, instruction);
-            for (uint32_t r = 0; r < instruction->result_count; r++) {
-                if (results[r].kind != OPERAND_REGISTER)
-                    continue;
-                uint32_t slot = e->machine.slot_of[results[r].index];
-                if (slot >= e->machine.changing_count || !e->machine.slots[slot] ||
-                    !lca_values_spend(analysis->pool, 1))
-                    continue;
-                carried *added = ARENA_PUSH(analysis->arena, all, *count);
-                if (added)
-                    *added = (carried){.slot = slot, .start = e->machine.slots[slot]};
-                e->machine.slots[slot] = NULL;
-            }
-        }
-    }
-    for (carried *each = all; each && each < all + *count; each++) {
-        ptx_reliance on = rely_wholly(ON_CARRIED(each->slot));
-        each->before =
+    FOR_EACH_PHI(phi, &analysis->ssa, loop->header)
+    {
+        ptx_value start = e->machine.values[phi];
+        carried *added = start ? ARENA_PUSH(analysis->arena, all, *count) : NULL;
+        if (!added)
+            continue;
+        ptx_reliance on = rely_wholly(ON_CARRIED(phi));
+        e->machine.values[phi] =
             e->machine.is_probing
-                ? value_add(analysis->pool, each->start, lca_value_opaque(analysis->pool, on))
-                : lca_value_opaque(analysis->pool, rely_on_both(on, each->start->on));
-        e->machine.slots[each->slot] = each->before;
+                ? value_add(analysis->pool, start, lca_value_opaque(analysis->pool, on))
+                : lca_value_opaque(analysis->pool, rely_on_both(on, start->on));
+        *added = (carried){.phi = phi, .start = start, .before = e->machine.values[phi]};
     }
     return all;
 }
@@ -164,7 +162,7 @@ static uint64_t carried_by_thread(const carried *all, uint32_t count)
         before = found;
         for (uint32_t i = 0; i < count; i++)
             if (all[i].after && all[i].after->on.varies & found)
-                found |= ON_CARRIED(all[i].slot);
+                found |= ON_CARRIED(all[i].phi);
     }
     return found;
 }
@@ -204,7 +202,10 @@ static ptx_value value_on_any_trip(evaluator *e, const ptx_loop *loop, const car
     }
     if (lca_value_coefficient(each->after, each->before) == 1)
         return value_add(pool, each->start,
-                         drifting(pool, loop, step->on, by_thread & ~ON_CARRIED(each->slot)));
+                         drifting(pool, loop, step->on, by_thread & ~ON_CARRIED(each->phi)));
+    facts->carries_seed |= depends_on(each->start, ON_BLOCKS) &&
+                           !depends_on(each->start, ON_DATA) &&
+                           depends_on(each->after, ON_CARRIED(each->phi));
     return drifting(pool, loop, rely_on_both(each->start->on, each->after->on), by_thread);
 }
 
@@ -226,7 +227,7 @@ static void run_loop(evaluator *e, const ptx_loop *loop)
 {
     ptx_machine *machine = &e->machine;
     const ptx_node *header = loop->header;
-    if (!merge(e, header, 0, header->entries) && header->entries) {
+    if (!enter(e, header)) {
         for (uint32_t i = 0; i < loop->node_count; i++)
             e->analysis->nodes[loop->nodes[i]->index] = (ptx_node_facts){0};
         return;
@@ -236,20 +237,18 @@ static void run_loop(evaluator *e, const ptx_loop *loop)
     bool was_probing = machine->is_probing;
     machine->is_probing = true;
     machine->scattered &= ~ON_LOOP(loop->index);
-    run_nodes(e, loop, true);
+    run_nodes(e, loop);
     machine->is_probing = was_probing;
     if (was_probing)
         return;
 
     bool repeats = merge(e, header, header->entries, header->previous_count);
     for (uint32_t i = 0; i < count && repeats; i++)
-        all[i].after = machine->slots[all[i].slot];
+        all[i].after = e->merged[all[i].phi];
     uint64_t by_thread = carried_by_thread(all, count);
-    if (!merge(e, header, 0, header->entries))
-        memset(machine->slots, 0, machine->changing_count * sizeof(void *));
     for (uint32_t i = 0; i < count; i++)
-        machine->slots[all[i].slot] = value_on_any_trip(e, loop, &all[i], by_thread);
-    run_nodes(e, loop, true);
+        machine->values[all[i].phi] = value_on_any_trip(e, loop, &all[i], by_thread);
+    run_nodes(e, loop);
     if (scatters(e, loop))
         machine->scattered |= ON_LOOP(loop->index);
 }
@@ -257,22 +256,18 @@ static void run_loop(evaluator *e, const ptx_loop *loop)
 bool lca_ptx_evaluate(ptx_analysis *analysis)
 {
     const ptx_flow *flow = &analysis->flow;
-    evaluator e = {.analysis = analysis};
-    if (!lca_machine_start(&e.machine, analysis))
-        return false;
-    size_t saved_count = (size_t)flow->node_count * e.machine.changing_count;
-    if (saved_count > MAX_SAVED_SLOTS)
-        return false;
-    e.saved = ARENA_ARRAY(analysis->arena, ptx_value, saved_count);
+    evaluator e = {.machine.analysis = analysis, .analysis = analysis};
+    e.machine.values = ARENA_ARRAY(analysis->arena, ptx_value, analysis->ssa.definition_count);
+    e.merged = ARENA_ARRAY(analysis->arena, ptx_value, analysis->ssa.definition_count);
     analysis->nodes = ARENA_ARRAY(analysis->arena, ptx_node_facts, flow->node_count);
     analysis->loops = ARENA_ARRAY(analysis->arena, ptx_loop_facts, flow->loop_count);
     analysis->spaces = ARENA_ARRAY(analysis->arena, ptx_space, analysis->code.instruction_count);
     if (analysis->arena->failed)
         return false;
-    analysis->use_count = analysis->test_count = 0;
+    analysis->use_count = analysis->test_count = analysis->sighting_count = 0;
     analysis->used = 0;
     for (uint32_t i = 0; i < flow->loop_count; i++)
         analysis->loops[i].counter = lca_value_leaf(analysis->pool, VALUE_COUNTER, i);
-    run_nodes(&e, flow->loops, true);
+    run_nodes(&e, flow->loops);
     return lca_values_spend(analysis->pool, 0);
 }

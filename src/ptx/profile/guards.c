@@ -6,16 +6,18 @@ enum { MAX_GUARDS = 48, MAX_REASONING_DEPTH = 4 };
 /* Larger bounds say nothing about a block, and leaving them out rules out overflow. */
 #define LARGEST_BOUND ((int64_t)1 << 28)
 
-const ptx_guard *lca_guard_add(ptx_arena *arena, const ptx_guard *guards, ptx_value condition)
+const ptx_guard *lca_guard_add(ptx_arena *arena, const ptx_guard *guards, ptx_value condition,
+                               uint32_t at)
 {
     if (condition->kind == VALUE_AND)
-        return lca_guard_add(arena, lca_guard_add(arena, guards, condition->a), condition->b);
+        return lca_guard_add(arena, lca_guard_add(arena, guards, condition->a, at), condition->b,
+                             at);
     ptx_guard *added = is_number(condition) ? NULL : ARENA_ARRAY(arena, ptx_guard, 1);
     if (!added)
         return guards;
     if (guards && guards->depth == MAX_GUARDS)
         guards = guards->outer;
-    *added = (ptx_guard){condition, guards, guards ? guards->depth + 1 : 1};
+    *added = (ptx_guard){condition, guards, guards ? guards->depth + 1 : 1, at};
     return added;
 }
 

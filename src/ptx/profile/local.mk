@@ -1,10 +1,12 @@
 portable_sources += \
 	src/ptx/profile/accesses.c \
 	src/ptx/profile/analysis.h \
+	src/ptx/profile/asserts.c \
 	src/ptx/profile/cost.c \
 	src/ptx/profile/evaluate.c \
 	src/ptx/profile/forms.c \
 	src/ptx/profile/guards.c \
+	src/ptx/profile/guesses.c \
 	src/ptx/profile/loops.c \
 	src/ptx/profile/machine.c src/ptx/profile/machine.h \
 	src/ptx/profile/mapping.c \
@@ -12,6 +14,7 @@ portable_sources += \
 	src/ptx/profile/rates.c \
 	src/ptx/profile/read.h \
 	src/ptx/profile/regions.c \
+	src/ptx/profile/results.c \
 	src/ptx/profile/semantics.c \
 	src/ptx/profile/shared.c \
 	src/ptx/profile/sides.c \
@@ -19,4 +22,5 @@ portable_sources += \
 	src/ptx/profile/traits.c \
 	src/ptx/profile/values.c src/ptx/profile/values.h \
 	src/ptx/profile/waits.c \
-	src/ptx/profile/weights.c
+	src/ptx/profile/weights.c \
+	src/ptx/profile/witnesses.c

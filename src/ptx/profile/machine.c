@@ -1,29 +1,10 @@
 #include "ptx/profile/machine.h"
 
-bool lca_machine_start(ptx_machine *machine, ptx_analysis *analysis)
-{
-    const ptx_code *code = &analysis->code;
-    *machine = (ptx_machine){.analysis = analysis};
-    machine->slot_of = ARENA_ARRAY(analysis->arena, uint32_t, code->register_count);
-    machine->slots = ARENA_ARRAY(analysis->arena, ptx_value, code->register_count);
-    if (!machine->slot_of || !machine->slots)
-        return false;
-    uint32_t *writes = machine->slot_of;
-    for (uint32_t i = 0; i < code->instruction_count; i++) {
-        const ptx_operand *results = results_of(code, &code->instructions[i]);
-        for (uint32_t r = 0; r < code->instructions[i].result_count; r++)
-            if (results[r].kind == OPERAND_REGISTER)
-                writes[results[r].index]++;
-    }
-    uint32_t last = code->register_count;
-    for (uint32_t i = 0; i < code->register_count; i++)
-        machine->slot_of[i] = writes[i] > 1 ? machine->changing_count++ : --last;
-    return true;
-}
+enum { WARPGROUP = 128 };
 
-static ptx_value read_register(ptx_machine *machine, uint32_t index)
+static ptx_value read_register(ptx_machine *machine, uint32_t definition)
 {
-    ptx_value *slot = &machine->slots[machine->slot_of[index]];
+    ptx_value *slot = &machine->values[definition];
     if (*slot && depends_on(*slot, machine->scattered))
         *slot = lca_value_opaque(machine->analysis->pool,
                                  rely_wholly(((*slot)->on.depends & ~machine->scattered) |
@@ -47,7 +28,7 @@ static ptx_value read_base(ptx_machine *machine, const ptx_operand *operand)
     ptx_values *pool = analysis->pool;
     switch (operand->kind) {
     case OPERAND_REGISTER:
-        return read_register(machine, operand->index);
+        return read_register(machine, definition_of(&analysis->code, &analysis->ssa, operand));
     case OPERAND_VARIABLE:
         return lca_value_leaf(pool, VALUE_VARIABLE, operand->index);
     case OPERAND_PARAMETER:
@@ -118,6 +99,16 @@ static bool is_in_small_table(const ptx_analysis *analysis, ptx_value address)
     return bytes && bytes <= small;
 }
 
+static void record_sighting(ptx_analysis *analysis, ptx_value value, uint32_t at, bool is_data)
+{
+    if (value->kind == VALUE_OPAQUE || !depends_on(value, ON_THREADS | ON_BLOCKS | ON_BLOCK_SIDES))
+        return;
+    ptx_sighting *added =
+        ARENA_PUSH(analysis->arena, analysis->sightings, analysis->sighting_count);
+    if (added)
+        *added = (ptx_sighting){value, at, is_data};
+}
+
 static void record_use(ptx_analysis *analysis, ptx_use use)
 {
     if (use.space != SPACE_GLOBAL && use.space != SPACE_SHARED)
@@ -128,18 +119,17 @@ static void record_use(ptx_analysis *analysis, ptx_use use)
 }
 
 static void record_memory(ptx_analysis *analysis, const ptx_node *node, uint32_t index,
-                          const ptx_value sources[4], ptx_value predicate)
+                          const ptx_value sources[4])
 {
     const ptx_instruction *instruction = &analysis->code.instructions[index];
-    ptx_use use = {.node = node, .guards = analysis->nodes[node->index].guards};
-    if (predicate)
-        use.guards = lca_guard_add(analysis->arena, use.guards, predicate);
+    ptx_use use = {.node = node, .guards = analysis->nodes[node->index].guards, .at = index};
     use.address = sources[0];
     use.space = space_of(analysis, instruction->space, use.address);
     if (use.space == SPACE_GLOBAL && instruction->op == OP_LOAD &&
         is_in_small_table(analysis, use.address))
         use.space = SPACE_CONSTANT;
     use.width = instruction->lanes * instruction->bits / 8U;
+    use.lanes = instruction->lanes;
     use.kind = instruction->op == OP_LOAD     ? LCA_LOAD
                : instruction->op != OP_ATOMIC ? LCA_STORE
                : instruction->is_float        ? LCA_FLOAT_ATOMIC
@@ -149,8 +139,12 @@ static void record_memory(ptx_analysis *analysis, const ptx_node *node, uint32_t
             return;
         use.width = (uint8_t)sources[2]->constant;
         record_use(analysis, use);
-        use = (ptx_use){node, use.guards, sources[1], LCA_LOAD, SPACE_GLOBAL, use.width};
+        use.address = sources[1];
+        use.kind = LCA_LOAD;
+        use.space = SPACE_GLOBAL;
     }
+    if (use.space == SPACE_GLOBAL && use.kind != LCA_LOAD && instruction->source_count > 1)
+        record_sighting(analysis, sources[1], index, true);
     analysis->spaces[index] = use.space;
     record_use(analysis, use);
 }
@@ -170,60 +164,80 @@ static void record_index_width(ptx_analysis *analysis, const ptx_instruction *in
                                           : LCA_TRAITS_INDEX_32;
 }
 
+/* An address is scaled in 64 bits, so a 32-bit multiple of the global index counts elements. */
+static void record_index_scale(ptx_analysis *analysis, const ptx_instruction *instruction,
+                               const ptx_value sources[4])
+{
+    const uint64_t most_shift = 6;
+    ptx_value index = sources[0];
+    if (instruction->op == OP_SHIFT_LEFT && instruction->bits == 32 && !analysis->index_scale &&
+        is_number(sources[1]) && magnitude(sources[1]->constant) <= most_shift &&
+        depends_on(index, ON_BLOCK(0)) && lca_value_coefficient(index, analysis->thread[0]) == 1)
+        analysis->index_scale = 1U << magnitude(sources[1]->constant);
+}
+
 static void record(ptx_analysis *analysis, const ptx_node *node, uint32_t index,
-                   const ptx_value sources[4], ptx_value predicate)
+                   const ptx_value sources[4])
 {
     const ptx_instruction *instruction = &analysis->code.instructions[index];
     uint32_t count = instruction->source_count;
+    if (span_starts(instruction->word, "wgmma") || span_starts(instruction->word, "setmaxnreg"))
+        lca_need_multiple(analysis, WARPGROUP, index, "it works in warpgroups of 128 threads");
     switch (instruction->op) {
     case OP_LOAD:
     case OP_STORE:
     case OP_ATOMIC:
     case OP_COPY_TO_SHARED:
-        record_memory(analysis, node, index, sources, predicate);
+        record_memory(analysis, node, index, sources);
         break;
     case OP_MULTIPLY:
     case OP_MULTIPLY_ADD:
     case OP_SHIFT_LEFT:
         record_index_width(analysis, instruction, sources);
+        record_index_scale(analysis, instruction, sources);
         break;
     case OP_SHUFFLE:
     case OP_MATRIX:
         if (instruction->op == OP_MATRIX || !instruction->is_synchronised ||
             (count && count <= 4 && is_number(sources[count - 1]) &&
-             (uint32_t)sources[count - 1]->constant == UINT32_MAX))
+             (uint32_t)sources[count - 1]->constant == UINT32_MAX)) {
             analysis->traits.flags |= LCA_TRAITS_WHOLE_WARPS;
+            lca_need_multiple(analysis, WARP, index, "it works across all 32 lanes of a warp");
+        }
         break;
     case OP_BARRIER: /* Its second operand is how many threads it waits for. */
-        if (count >= 2U + instruction->has_result && is_number(sources[1]))
-            raise_limit(&analysis->traits.min_block_threads, sources[1]->constant);
+        if (count >= 2U + instruction->has_result && is_number(sources[1]) &&
+            raise_limit(&analysis->traits.min_block_threads, sources[1]->constant))
+            lca_suggest(analysis, GUESS_SMALLEST, index, "a barrier waits for that many threads");
+        if (instruction->has_result)
+            analysis->counting_barrier = index;
         break;
     default:
         break;
     }
 }
 
-static void record_test(ptx_analysis *analysis, ptx_value test)
+static void record_test(ptx_analysis *analysis, ptx_value test, uint32_t at)
 {
     if (test->kind == VALUE_NOT)
         test = test->a;
     if (test->kind == VALUE_AND) {
-        record_test(analysis, test->a);
-        record_test(analysis, test->b);
+        record_test(analysis, test->a, at);
+        record_test(analysis, test->b, at);
     } else if (test->kind == VALUE_NEGATIVE || test->kind == VALUE_ZERO) {
-        ptx_value *added = lca_arena_push(analysis->arena, &analysis->tests, &analysis->test_count,
-                                          sizeof(void *));
+        ptx_sighting *added = ARENA_PUSH(analysis->arena, analysis->tests, analysis->test_count);
         if (added)
-            *added = test;
+            *added = (ptx_sighting){.value = test, .at = at};
     }
 }
 
 static void write_results(ptx_machine *machine, const ptx_instruction *instruction,
-                          const ptx_value sources[4], ptx_reliance on, ptx_value predicate)
+                          const ptx_value sources[4], ptx_reliance on)
 {
     ptx_analysis *analysis = machine->analysis;
     ptx_values *pool = analysis->pool;
     const ptx_operand *results = results_of(&analysis->code, instruction);
+    uint32_t at = (uint32_t)(instruction - analysis->code.instructions);
     if (instruction->op == OP_ATOMIC || instruction->op == OP_TEXTURE)
         on = rely_on_both(on, rely_wholly(ON_THREADS | ON_BLOCKS | ON_DATA | ON_LOOPS));
     for (uint32_t r = 0; r < instruction->result_count; r++) {
@@ -233,15 +247,26 @@ static void write_results(ptx_machine *machine, const ptx_instruction *instructi
                               ? loaded_value(analysis, instruction, sources[0], r)
                           : r == 0 ? lca_ptx_compute(pool, instruction, sources)
                                    : NULL;
+        bool computes = instruction->op >= OP_CONVERT && instruction->op <= OP_EXTRACT_BITS;
+        for (int s = 0; s < 2 && !value && computes && !machine->is_probing; s++)
+            if (sources[s] != pool->unknown)
+                record_sighting(analysis, sources[s], at, instruction->op == OP_CONVERT);
         if (!value)
             value = lca_value_opaque(pool, on);
         if (instruction->op == OP_COMPARE && !machine->is_probing)
-            record_test(analysis, value);
-        uint32_t slot = machine->slot_of[results[r].index];
-        if (predicate && slot < machine->changing_count && machine->slots[slot])
-            value = lca_value_choice(pool, predicate, value, machine->slots[slot]);
-        machine->slots[slot] = value;
+            record_test(analysis, value, at);
+        machine->values[definition_of(&analysis->code, &analysis->ssa, &results[r])] = value;
     }
+}
+
+static ptx_value read_predicate(ptx_machine *machine, const ptx_node *node,
+                                const ptx_operand *predicate)
+{
+    ptx_analysis *analysis = machine->analysis;
+    if (predicate->kind != OPERAND_REGISTER)
+        return read_operand(machine, predicate, 1);
+    ptx_value value = read_register(machine, analysis->ssa.of_predicate[node->index]);
+    return predicate->negated ? lca_value_not(analysis->pool, value) : value;
 }
 
 void lca_machine_run(ptx_machine *machine, const ptx_node *node)
@@ -252,11 +277,9 @@ void lca_machine_run(ptx_machine *machine, const ptx_node *node)
         const ptx_instruction *instruction = &analysis->code.instructions[i];
         if (!lca_values_spend(pool, 1U + instruction->source_count + instruction->result_count))
             return;
-        ptx_value predicate = instruction->predicate.kind == OPERAND_NONE
-                                  ? NULL
-                                  : read_operand(machine, &instruction->predicate, 1);
         if (instruction->op == OP_BRANCH && node->next[NOT_TAKEN])
-            analysis->nodes[node->index].condition = predicate;
+            analysis->nodes[node->index].condition =
+                read_predicate(machine, node, &instruction->predicate);
         ptx_value sources[4] = {pool->unknown, pool->unknown, pool->unknown, pool->unknown};
         ptx_reliance on = {0};
         for (uint32_t s = 0; s < instruction->source_count; s++) {
@@ -268,8 +291,8 @@ void lca_machine_run(ptx_machine *machine, const ptx_node *node)
             if (operand->kind >= OPERAND_THREAD)
                 analysis->used |= value->on.depends;
         }
-        if (!machine->is_probing && predicate != pool->zero)
-            record(analysis, node, i, sources, predicate);
-        write_results(machine, instruction, sources, on, predicate);
+        if (!machine->is_probing)
+            record(analysis, node, i, sources);
+        write_results(machine, instruction, sources, on);
     }
 }

@@ -1,9 +1,12 @@
 /* How threads map to the problem's elements, and which values are its extents. */
 #include "ptx/profile/analysis.h"
 
+enum { MOST_EACH = 64, MAX_STORES_COMPARED = 64 };
+
 typedef struct coverage {
     bool one_each[AXES]; /* Some index is block * side + thread along this axis. */
-    bool several_each;
+    bool warp_each;      /* Some index numbers the warps of the grid. */
+    uint32_t at;         /* The instruction that is being looked at. */
 } coverage;
 
 /* Whether the axis's indices appear only within a flat index, as in y * blockDim.x + x. */
@@ -42,8 +45,8 @@ uint32_t lca_ptx_find_flat_axes(ptx_analysis *analysis)
             is_flat = lca_values_spend(analysis->pool, analysis->uses[i].address->size) &&
                       only_flattened(analysis->uses[i].address, axis);
         for (uint32_t i = 0; is_flat && i < analysis->test_count; i++)
-            is_flat = lca_values_spend(analysis->pool, analysis->tests[i]->size) &&
-                      only_flattened(analysis->tests[i]->a, axis);
+            is_flat = lca_values_spend(analysis->pool, analysis->tests[i].value->size) &&
+                      only_flattened(analysis->tests[i].value->a, axis);
         if (is_flat)
             flat |= 1U << axis;
     }
@@ -66,6 +69,27 @@ static bool covers(const ptx_analysis *analysis, ptx_value pitch, uint32_t axis)
            (tile && is_number(pitch) && pitch->constant > 0 && tile % pitch->constant == 0);
 }
 
+static void note_elements(ptx_analysis *analysis, uint32_t axis, uint64_t elements, uint32_t at)
+{
+    if (elements > 1 && elements <= MOST_EACH && !analysis->traits.tile[axis] &&
+        raise_limit(&analysis->found->guesses.per_thread[axis], (int64_t)elements))
+        lca_suggest(analysis, GUESS_PER_THREAD, at, "each thread covers several elements");
+}
+
+/* Whether a term is the warp's number in the grid, or in a block whose number the value also has.
+ */
+static bool numbers_warps(ptx_analysis *analysis, ptx_value value, const ptx_term *term,
+                          ptx_value atom)
+{
+    ptx_values *pool = analysis->pool;
+    if (!is_warp_index(atom) || lca_value_coefficient(atom->a, analysis->thread[0]) != 1)
+        return false;
+    ptx_value unit = lca_value_ratio(pool, lca_value_of_term(pool, term), atom);
+    ptx_value pitch = lca_value_ratio(pool, lca_value_slope(pool, value, analysis->block[0]), unit);
+    return depends_on(atom, ON_BLOCK(0)) ||
+           (pitch && pitch != pool->zero && !depends_on(pitch, ~ON_BLOCK_SIDES));
+}
+
 /* Looks inside quotients and remainders too, unless they only number the warps and lanes. */
 static void find_coverage(ptx_analysis *analysis, ptx_value value, coverage *found)
 {
@@ -75,14 +99,20 @@ static void find_coverage(ptx_analysis *analysis, ptx_value value, coverage *fou
     for (uint32_t axis = 0; axis < AXES; axis++) {
         ptx_value pitch = block_pitch(analysis, value, axis);
         ptx_value times = lca_value_ratio(analysis->pool, pitch, analysis->block_side[axis]);
-        found->one_each[axis] |= covers(analysis, pitch, axis);
-        found->several_each |= is_number(times) && times->constant > 1;
+        bool is_multiple = is_number(times) && times->constant > 1;
+        found->one_each[axis] |= covers(analysis, pitch, axis) || is_multiple;
+        if (is_multiple)
+            note_elements(analysis, axis, (uint64_t)times->constant, found->at);
     }
     for (uint32_t i = 0; i < value->term_count; i++) {
         for (int f = 0; f < MAX_FACTORS && value->terms[i].factors[f]; f++) {
             ptx_value atom = value->terms[i].factors[f];
             bool divides = atom->kind == VALUE_QUOTIENT || atom->kind == VALUE_REMAINDER ||
                            atom->kind == VALUE_HIGH_HALF;
+            if (!found->warp_each && numbers_warps(analysis, value, &value->terms[i], atom)) {
+                found->warp_each = true;
+                lca_suggest(analysis, GUESS_WARP_PER_ROW, found->at, "each warp takes a row");
+            }
             if (divides && !is_the_number(atom->b, WARP))
                 find_coverage(analysis, atom->a, found);
         }
@@ -90,7 +120,7 @@ static void find_coverage(ptx_analysis *analysis, ptx_value value, coverage *fou
 }
 
 /* A test of one axis's index against something that is the same for all threads. */
-static void read_bound(ptx_analysis *analysis, ptx_value test, coverage *found)
+static void read_bound(ptx_analysis *analysis, ptx_value test, uint32_t at)
 {
     ptx_values *pool = analysis->pool;
     for (uint32_t axis = 0; test->kind == VALUE_NEGATIVE && axis < AXES; axis++) {
@@ -103,19 +133,75 @@ static void read_bound(ptx_analysis *analysis, ptx_value test, coverage *found)
         bound = unit > 0 ? value_scale(pool, bound, -1) : bound;
         if (!analysis->extent[axis] && leading_coefficient(bound) > 0) {
             analysis->extent[axis] = bound;
-            found->several_each |= magnitude(unit) > 1 && !analysis->traits.required_block[axis];
+            /* Either 4 * i < n or i < n / 4. */
+            uint64_t elements = magnitude(unit);
+            for (int f = 0; f < MAX_FACTORS && bound->terms[0].factors[f]; f++)
+                if (bound->terms[0].factors[f]->kind == VALUE_QUOTIENT &&
+                    is_number(bound->terms[0].factors[f]->b))
+                    elements *= magnitude(bound->terms[0].factors[f]->b->constant);
+            note_elements(analysis, axis, elements, at);
         }
     }
 }
 
+/* With no bounds check to tell, the stores that fill the gap between one thread's and the next's.
+ */
+static void read_stores(ptx_analysis *analysis, const ptx_use *first, uint32_t axis)
+{
+    ptx_values *pool = analysis->pool;
+    ptx_value slope = lca_value_slope(pool, first->address, analysis->thread[axis]);
+    int64_t count = 1;
+    for (const ptx_use *use = first;
+         use < analysis->uses + analysis->use_count && use < first + MAX_STORES_COMPARED; use++) {
+        ptx_value gap = value_subtract(pool, use->address, first->address);
+        ptx_value times = use->kind == LCA_STORE ? lca_value_ratio(pool, slope, gap) : NULL;
+        if (is_number(times) && times->constant > count && times->constant <= MOST_EACH)
+            count = times->constant;
+    }
+    if (is_the_number(slope, count * first->width))
+        count *= first->lanes;
+    /* Sixteen bytes may be four elements or eight. */
+    if (axis == 0 && count > 1 && analysis->index_scale > count &&
+        is_the_number(slope, count / first->lanes * first->width))
+        count = analysis->index_scale;
+    if (is_power_of_two((uint64_t)count))
+        note_elements(analysis, axis, (uint64_t)count, first->at);
+}
+
+static void read_unchecked_axes(ptx_analysis *analysis)
+{
+    FOR_EACH_USE(use, analysis)
+    {
+        if (use->space != SPACE_GLOBAL || use->kind != LCA_STORE)
+            continue;
+        for (uint32_t axis = 0; axis < AXES; axis++)
+            if (!analysis->extent[axis] && depends_on(use->address, ON_THREAD(axis)))
+                read_stores(analysis, use, axis);
+        return;
+    }
+}
+
+/* The range of the first loop that takes 32 elements or a multiple on each trip. */
+static ptx_value find_row_of_warp(ptx_analysis *analysis)
+{
+    for (uint32_t i = 1; i < analysis->flow.loop_count; i++) {
+        const ptx_loop_facts *loop = &analysis->loops[i];
+        if (loop->role == LOOP_PLAIN && loop->extent && !is_number(loop->extent) &&
+            loop->scale * WARP <= 1 && !depends_on(loop->extent, ON_THREADS | ON_BLOCKS))
+            return lca_value_without(analysis->pool, loop->extent, 0);
+    }
+    return NULL;
+}
+
 /* The first such loop over a run-time range or, failing that, the longest over a literal one. */
-static const ptx_loop_facts *find_loop(const ptx_analysis *analysis, bool walks_row)
+static const ptx_loop_facts *find_loop(const ptx_analysis *analysis, ptx_loop_role role,
+                                       bool walks_row)
 {
     const ptx_loop_facts *longest = NULL;
     for (uint32_t i = 1; i < analysis->flow.loop_count; i++) {
         const ptx_loop_facts *loop = &analysis->loops[i];
         if (analysis->nodes[analysis->flow.loops[i].header->index].is_leftover ||
-            !(walks_row ? loop->walks_row : loop->role == LOOP_GRID))
+            !(walks_row ? loop->walks_row : loop->role == role))
             continue;
         if (!is_number(loop->extent))
             return loop;
@@ -145,19 +231,27 @@ static bool covers_every_axis(const ptx_analysis *analysis, const coverage *foun
 void lca_ptx_find_mapping(ptx_analysis *analysis)
 {
     lca_traits *traits = &analysis->traits;
+    const lca_proof *proof = &analysis->found->proof;
     coverage found = {0};
     for (uint32_t i = 0; i < analysis->test_count; i++) {
-        find_coverage(analysis, analysis->tests[i]->a, &found);
-        read_bound(analysis, analysis->tests[i], &found);
+        found.at = analysis->tests[i].at;
+        find_coverage(analysis, analysis->tests[i].value->a, &found);
+        read_bound(analysis, analysis->tests[i].value, found.at);
     }
-    for (uint32_t i = 0; i < analysis->use_count; i++)
-        if (analysis->uses[i].space == SPACE_GLOBAL)
-            find_coverage(analysis, analysis->uses[i].address, &found);
+    FOR_EACH_USE(use, analysis)
+    {
+        found.at = use->at;
+        if (use->space == SPACE_GLOBAL)
+            find_coverage(analysis, use->address, &found);
+    }
 
     uint32_t dims = axes_used(analysis);
-    const ptx_loop_facts *grid_loop = find_loop(analysis, false);
-    const ptx_loop_facts *row_loop = find_loop(analysis, true);
-    bool is_each = covers_every_axis(analysis, &found, dims) && (grid_loop || !found.several_each);
+    const ptx_loop_facts *grid_loop = find_loop(analysis, LOOP_GRID, false);
+    const ptx_loop_facts *row_loop = find_loop(analysis, LOOP_BLOCK, true);
+    bool is_each = covers_every_axis(analysis, &found, dims);
+    /* One block may take all the elements, as a grid of one would. */
+    if (!grid_loop && !(analysis->used & ON_BLOCKS))
+        grid_loop = find_loop(analysis, LOOP_BLOCK, false);
     if (grid_loop && dims == 1) {
         traits->mapping = LCA_MAPPING_STRIDE;
         analysis->extent[0] = lca_value_without(analysis->pool, grid_loop->extent, 0);
@@ -172,9 +266,23 @@ void lca_ptx_find_mapping(ptx_analysis *analysis)
         dims = 2;
     } else if (is_each) {
         traits->mapping = LCA_MAPPING_EACH;
+        read_unchecked_axes(analysis);
+    } else if (found.warp_each && dims == 1) {
+        traits->mapping = LCA_MAPPING_WARPS;
+        analysis->extent[0] = find_row_of_warp(analysis);
+        dims = 2;
+    } else if (proof->dims && proof->mapping == LCA_MAPPING_EACH && !proof->is_warp_per_row) {
+        traits->mapping = LCA_MAPPING_EACH;
+        dims = proof->dims;
     }
+    if (traits->mapping != LCA_MAPPING_EACH)
+        memset(analysis->found->guesses.per_thread, 0, sizeof analysis->found->guesses.per_thread);
     traits->dims = traits->mapping ? dims : 0;
     for (uint32_t axis = 1; traits->mapping == LCA_MAPPING_EACH && axis < dims; axis++)
-        if (!(analysis->used & ON_THREAD(axis)) && !traits->required_block[axis])
+        if (!(analysis->used & ON_THREAD(axis)) && !traits->required_block[axis]) {
             traits->required_block[axis] = 1;
+            if (!traits->required_block[0])
+                lca_suggest(analysis, GUESS_BLOCK, UINT32_MAX,
+                            "it reads blockIdx.%c and never threadIdx.%c", 'x' + axis, 'x' + axis);
+        }
 }

@@ -3,6 +3,7 @@
 #define LCA_PTX_PROFILE_READ_H
 
 #include "gpu/code.h"
+#include "gpu/target.h"
 #include "ptx/ir/module.h"
 
 /* Fills every byte of `code`. Fails only for lack of memory. */
@@ -11,5 +12,9 @@ lca_status lca_ptx_read_code(const ptx_module *module, const ptx_function *kerne
 /* The same from text, with the arguments and errors of lca_traits_parse(). */
 lca_status lca_ptx_parse_code(const void *ptx, size_t length, const char *kernel_name,
                               lca_code *code);
+
+/* Code compiled for another target may have other source, chosen by __CUDA_ARCH__. Unless `machine`
+ * is the PTX's own target, this takes back the proof and the witnesses, and says why. */
+void lca_code_disown(lca_code *code, lca_target ptx, lca_target machine);
 
 #endif

@@ -82,6 +82,16 @@ static ptx_value part_along(ptx_analysis *analysis, const ptx_use *use, const di
     return value_plus(analysis->pool, part, within);
 }
 
+/* The name of the array that a use reaches. */
+#define NAME(use) lca_array_name(analysis, lca_address_variable((use)->address)).text
+
+static void limit_to(ptx_analysis *analysis, const ptx_use *use, uint32_t *limit, int64_t threads)
+{
+    if (threads < LARGEST_BLOCK && lower_limit(limit, threads))
+        lca_suggest(analysis, GUESS_LARGEST, use->at, "`%s` has room for no more threads",
+                    NAME(use));
+}
+
 static void limit_by_size(ptx_analysis *analysis, const ptx_use *use, const dimension *along)
 {
     if (!along->pitch || lca_guard_limits_threads(analysis, use->guards, along->axis))
@@ -90,17 +100,15 @@ static void limit_by_size(ptx_analysis *analysis, const ptx_use *use, const dime
     int64_t start = part_along(analysis, use, along)->constant -
                     (lca_guard_one_in(analysis, use->guards) - 1) * along->stride;
     int64_t cells = (along->pitch + along->stride - 1 - (start > 0 ? start : 0)) / along->stride;
-    if (cells * along->group < LARGEST_BLOCK)
-        lower_limit(&analysis->traits.max_block[along->axis], cells * along->group);
+    limit_to(analysis, use, &analysis->traits.max_block[along->axis], cells * along->group);
 }
 
 /* An index of y * blockDim.x + x limits the threads in all, and not one side. */
 static void limit_flat_index(ptx_analysis *analysis, const ptx_use *use, const dimension *along)
 {
-    if (along->axis == 0 && along->pitch && !lca_guard_limits_threads(analysis, use->guards, 0) &&
-        along->pitch / along->stride * along->group < LARGEST_BLOCK)
-        lower_limit(&analysis->traits.max_block_threads,
-                    along->pitch / along->stride * along->group);
+    if (along->axis == 0 && along->pitch && !lca_guard_limits_threads(analysis, use->guards, 0))
+        limit_to(analysis, use, &analysis->traits.max_block_threads,
+                 along->pitch / along->stride * along->group);
 }
 
 static void limit_by_use(ptx_analysis *analysis, const ptx_use *use, ptx_value array)
@@ -194,8 +202,8 @@ static void find_next_row(ptx_analysis *analysis, const ptx_use *fill, dimension
             (!along->pitch || pitch < along->pitch)) {
             along->pitch = pitch;
             along->has_rows = true;
-            lower_limit(&analysis->traits.max_block[along->axis],
-                        pitch / along->stride * along->group);
+            limit_to(analysis, fill, &analysis->traits.max_block[along->axis],
+                     pitch / along->stride * along->group);
         }
     }
 }
@@ -209,25 +217,45 @@ static bool reads_every_cell(const demand *all)
     return all->last_read > 0;
 }
 
-static void meet_demand(ptx_analysis *analysis, const dimension *along, const demand *all)
+/* As threadIdx.x < blockDim.x / 32 does. */
+static bool compares_with_block(const ptx_analysis *analysis)
+{
+    for (uint32_t i = 0; i < analysis->test_count; i++) {
+        ptx_value test = analysis->tests[i].value;
+        if (depends_on(test, ON_BLOCK_SIDES) && depends_on(test, ON_THREADS) &&
+            !depends_on(test, ON_BLOCKS | ON_PARAMETERS | ON_GRID_SIDES))
+            return true;
+    }
+    return false;
+}
+
+static void meet_demand(ptx_analysis *analysis, const ptx_use *fill, const dimension *along,
+                        const demand *all)
 {
     lca_traits *traits = &analysis->traits;
     uint32_t *side = &traits->required_block[along->axis];
     int64_t threads = (all->last_read + 1) * along->group;
     /* Lanes past the last warp may read a cell and then discard it. */
     bool may_discard =
-        along->group == WARP && threads >= LARGEST_BLOCK && analysis->used & ON_BLOCK_SIDES;
+        along->group == WARP && threads >= LARGEST_BLOCK && compares_with_block(analysis);
     bool is_line = !(analysis->used & ON_THREADS & ~ON_THREAD(0));
     if (*side || all->is_filled_otherwise || may_discard)
         return;
-    if (all->first_halo && all->reads_freely && along->group == 1)
-        lower_limit(side, all->first_halo);
-    else if (reads_every_cell(all) && threads >= (is_line ? LEAST_LITERAL_SIDE : 2) &&
-             !all->reads_freely)
-        lower_limit(side, threads);
-    else if (all->last_read > 0)
-        raise_limit(is_line ? &traits->min_block_threads : &traits->min_block[along->axis],
-                    threads);
+    if (all->first_halo && all->reads_freely && along->group == 1) {
+        if (lower_limit(side, all->first_halo))
+            lca_suggest(analysis, GUESS_BLOCK, fill->at, "the halo of `%s` starts at a fixed cell",
+                        NAME(fill));
+    } else if (reads_every_cell(all) && threads >= (is_line ? LEAST_LITERAL_SIDE : 2) &&
+               !all->reads_freely) {
+        if (lower_limit(side, threads))
+            lca_suggest(analysis, GUESS_BLOCK, fill->at,
+                        "a full block fills `%s`, and all of it is read", NAME(fill));
+    } else if (all->last_read > 0 &&
+               raise_limit(is_line ? &traits->min_block_threads : &traits->min_block[along->axis],
+                           threads)) {
+        lca_suggest(analysis, GUESS_SMALLEST, fill->at,
+                    "fewer threads would leave cells of `%s` unset", NAME(fill));
+    }
 }
 
 static void read_fill(ptx_analysis *analysis, const ptx_use *fill, ptx_value array, dimension along)
@@ -240,7 +268,7 @@ static void read_fill(ptx_analysis *analysis, const ptx_use *fill, ptx_value arr
     for (const ptx_use *use = analysis->uses; use < analysis->uses + analysis->use_count; use++)
         if (array_of(analysis, use) == array)
             add_demand(analysis, use, use < fill, &along, filled, &all);
-    meet_demand(analysis, &along, &all);
+    meet_demand(analysis, fill, &along, &all);
 }
 
 /* Tiles that overlap have a thread for every cell, halo included, and only the inner ones write. */
@@ -265,6 +293,7 @@ static void widen_to_halo(ptx_analysis *analysis, const ptx_use *fill, const dim
     if (writes && cells <= LARGEST_BLOCK) {
         traits->tile[along->axis] = side;
         traits->required_block[along->axis] = (uint32_t)cells;
+        lca_suggest(analysis, GUESS_BLOCK, fill->at, "each cell of `%s` has a thread", NAME(fill));
     }
 }
 
@@ -313,7 +342,7 @@ static void read_first_fill(ptx_analysis *analysis, const ptx_use *fill, ptx_val
     for (const ptx_use *use = fill; use < analysis->uses + analysis->use_count; use++)
         if (use->kind == LCA_LOAD && array_of(analysis, use) == array &&
             (is_transposed(analysis, fill, use) || counts_by_other_side(analysis, fill, use)))
-            analysis->traits.flags |= LCA_TRAITS_SQUARE;
+            lca_need_shape(analysis, GUESS_SQUARE, use->at, "it swaps x and y within a tile");
 }
 
 static bool is_fill(ptx_analysis *analysis, const ptx_use *use)

@@ -32,7 +32,8 @@ static bool renumbers_threads(ptx_value address)
     return false;
 }
 
-static tiling tiling_of(ptx_analysis *analysis, ptx_value address, ptx_value unit, uint32_t axis)
+static tiling tiling_of(ptx_analysis *analysis, const ptx_use *use, ptx_value address,
+                        ptx_value unit, uint32_t axis)
 {
     ptx_values *pool = analysis->pool;
     tiling best = {0};
@@ -43,7 +44,8 @@ static tiling tiling_of(ptx_analysis *analysis, ptx_value address, ptx_value uni
             analysis->is_elastic[axis] |= depends_on(pitch, ON_BLOCK_SIDE(axis));
             if (pitch->kind == VALUE_BLOCK_SIDE && pitch->number + axis == 1 &&
                 !renumbers_threads(address))
-                analysis->traits.flags |= LCA_TRAITS_SQUARE;
+                lca_need_shape(analysis, GUESS_SQUARE, use->at,
+                               "it uses one side of the block for both");
         }
         consider(&best, pitch, true);
         /* A row of the block that has a literal length, unless the rows are the array's own. */
@@ -102,12 +104,14 @@ static void read_axis(ptx_analysis *analysis, uint32_t index, ptx_value address,
     ptx_value unit = lca_value_slope(analysis->pool, address, analysis->thread[axis]);
     if (!unit || unit == analysis->pool->zero)
         return;
-    tiling tile = tiling_of(analysis, address, unit, axis);
+    tiling tile = tiling_of(analysis, use, address, unit, axis);
     if (!tile.pitch || depends_on(address, ON_BLOCK_SIDE(axis)) ||
         lca_guard_limits_threads(analysis, use->guards, axis))
         return;
     int64_t side = side_within_tile(analysis, index, unit, tile.pitch);
-    lower_limit(&traits->required_block[axis], side);
+    if (lower_limit(&traits->required_block[axis], side))
+        lca_suggest(analysis, GUESS_BLOCK, use->at,
+                    "an index counts on a fixed number of threads along %c", 'x' + axis);
     if (tile.by_blocks && tile.is_exact && side == traits->required_block[axis] &&
         tile.pitch > side)
         traits->tile[axis] = (uint32_t)tile.pitch;
@@ -131,11 +135,14 @@ static void read_groups(ptx_analysis *analysis, const ptx_use *use, ptx_value ad
                          lca_value_ratio(
                              pool, lca_value_slope(pool, address, analysis->block[axis]), unit),
                          true);
-            if (tile.is_exact && !lca_guard_limits_threads(analysis, use->guards, 0))
-                lower_limit(
-                    &analysis->traits.required_block[0],
-                    side_within_tile(analysis, (uint32_t)(use - analysis->uses), unit, tile.pitch) *
-                        group->b->constant);
+            if (!tile.is_exact || lca_guard_limits_threads(analysis, use->guards, 0))
+                continue;
+            int64_t groups =
+                side_within_tile(analysis, (uint32_t)(use - analysis->uses), unit, tile.pitch);
+            if (lower_limit(&analysis->traits.required_block[0], groups * group->b->constant))
+                lca_suggest(analysis, GUESS_BLOCK, use->at,
+                            "an index counts on %u groups of %u threads", (unsigned)groups,
+                            (unsigned)group->b->constant);
         }
     }
 }
@@ -175,29 +182,6 @@ static void read_tile_from_test(ptx_analysis *analysis, ptx_value test)
     }
 }
 
-/* An assertion on the block's size, or a return before any work. */
-static void read_asserted_sides(ptx_analysis *analysis)
-{
-    for (uint32_t axis = 0; axis < AXES; axis++) {
-        int64_t side = 0;
-        bool always = true;
-        for (uint32_t i = 0; always && i < analysis->use_count; i++) {
-            const ptx_use *use = &analysis->uses[i];
-            const ptx_guard *guard = use->guards;
-            while (guard &&
-                   !(guard->condition->kind == VALUE_ZERO && guard->condition->a->term_count == 1 &&
-                     lca_value_coefficient(guard->condition->a, analysis->block_side[axis]) == 1))
-                guard = guard->outer;
-            int64_t asserted =
-                guard ? (int64_t)(magnitude(guard->condition->a->constant) & INT32_MAX) : 0;
-            always = use->kind == LCA_LOAD || (asserted && (!side || side == asserted));
-            side = use->kind == LCA_LOAD ? side : asserted;
-        }
-        if (always)
-            lower_limit(&analysis->traits.required_block[axis], side);
-    }
-}
-
 static void read_uses(ptx_analysis *analysis, bool loads)
 {
     for (uint32_t i = 0; i < analysis->use_count; i++) {
@@ -215,12 +199,13 @@ static void read_sides_from_tests(ptx_analysis *analysis)
         uint32_t *side = &analysis->traits.required_block[axis];
         for (uint32_t i = 0;
              i < analysis->test_count && !*side && !(analysis->used & ON_BLOCK_SIDE(axis)); i++) {
-            ptx_value index = analysis->tests[i]->a;
+            ptx_value index = analysis->tests[i].value->a;
             int64_t unit = lca_value_coefficient(index, analysis->thread[axis]);
             uint64_t pitch = magnitude(lca_value_coefficient(index, analysis->block[axis]));
             if (magnitude(unit) == 1 && pitch > 1 && pitch <= LARGEST_BLOCK &&
-                !depends_on(index, ON_LOOPS))
-                *side = (uint32_t)pitch;
+                !depends_on(index, ON_LOOPS) && lower_limit(side, (int64_t)pitch))
+                lca_suggest(analysis, GUESS_BLOCK, analysis->tests[i].at,
+                            "an index counts on a fixed number of threads along %c", 'x' + axis);
         }
     }
 }
@@ -243,15 +228,16 @@ void lca_ptx_find_fixed_sides(ptx_analysis *analysis)
         const ptx_node_facts *header = &analysis->nodes[analysis->flow.loops[i].header->index];
         /* Under `if (threadIdx.x < 32)`, a step of 32 is one warp's loop in a block of any size. */
         int64_t last = lca_guard_greatest(analysis, header->guards, analysis->thread[loop->axis]);
-        if (!header->is_leftover && last >= loop->literal_side)
-            lower_limit(&analysis->traits.required_block[loop->axis], loop->literal_side);
+        if (!header->is_leftover && last >= loop->literal_side &&
+            lower_limit(&analysis->traits.required_block[loop->axis], loop->literal_side))
+            lca_suggest(analysis, GUESS_BLOCK, loop_test(&analysis->flow.loops[i]),
+                        "its threads share a loop that steps by %u", (unsigned)loop->literal_side);
     }
-    read_asserted_sides(analysis);
     read_sides_from_tests(analysis);
 }
 
 void lca_ptx_find_tiles(ptx_analysis *analysis)
 {
     for (uint32_t i = 0; i < analysis->test_count; i++)
-        read_tile_from_test(analysis, analysis->tests[i]);
+        read_tile_from_test(analysis, analysis->tests[i].value);
 }

@@ -2,6 +2,16 @@
  * and reductions in which half of them drop out at each step. */
 #include "ptx/profile/analysis.h"
 
+static const char halves[] = "it halves the block in a reduction";
+
+static void need_threads(ptx_analysis *analysis, const ptx_use *use, uint32_t *least,
+                         int64_t threads)
+{
+    if (raise_limit(least, threads))
+        lca_suggest(analysis, GUESS_SMALLEST, use->at, "its first %u threads each write a cell",
+                    (unsigned)threads);
+}
+
 /* With no loop, `if (threadIdx.x < 64) table[threadIdx.x] = ...` needs 64 threads. */
 static void read_set_up(ptx_analysis *analysis, const ptx_use *use)
 {
@@ -12,13 +22,13 @@ static void read_set_up(ptx_analysis *analysis, const ptx_use *use)
         return;
     uint32_t threads = 0;
     if (lca_guard_scope(analysis, use->guards, &threads) == LCA_PER_BLOCK && threads > 1) {
-        raise_limit(&analysis->traits.min_block_threads, threads);
+        need_threads(analysis, use, &analysis->traits.min_block_threads, threads);
         return;
     }
     for (uint32_t axis = 0; axis < AXES && analysis->used & ON_THREADS & ~ON_THREAD(0); axis++) {
         int64_t last = lca_guard_greatest(analysis, use->guards, analysis->thread[axis]);
         if (use->address->on.varies & ON_THREAD(axis) && last > 0 && last < LARGEST_BLOCK)
-            raise_limit(&analysis->traits.min_block[axis], last + 1);
+            need_threads(analysis, use, &analysis->traits.min_block[axis], last + 1);
     }
 }
 
@@ -78,7 +88,7 @@ static int64_t interleaved_group(ptx_analysis *analysis, const ptx_use *use)
     if (use->space != SPACE_SHARED || lca_guard_minds_block(use->guards) ||
         lca_value_coefficient(use->address, analysis->thread[0]) != use->width)
         return 0;
-    ptx_value distance = power_in(use->address);
+    ptx_value distance = power_in(lca_value_form(analysis->pool, use->address, FORM_SMOOTH));
     if (distance) {
         const ptx_loop_facts *loop = &analysis->loops[distance->number];
         bool is_counted = distance->kind == VALUE_DOUBLED && is_the_number(distance->a, 1) &&
@@ -93,11 +103,11 @@ static int64_t interleaved_group(ptx_analysis *analysis, const ptx_use *use)
 /* `widest` is the most threads that the steps written out so far allow for. */
 static void read_reduction_step(ptx_analysis *analysis, const ptx_use *use, uint32_t *widest)
 {
-    ptx_value distance = power_in(use->address);
+    ptx_value distance = power_in(lca_value_form(analysis->pool, use->address, FORM_SMOOTH));
     if (distance && analysis->loops[distance->number].role == LOOP_HALVING) {
         if (distance->kind == VALUE_HALVED ? is_block_size(distance->a) && !distance->b->constant
                                            : !checks_partner(analysis, use, distance))
-            analysis->traits.flags |= LCA_TRAITS_POW2;
+            lca_need_shape(analysis, GUESS_POW2, use->at, halves);
         return;
     }
     /* Unrolled for any size: if (blockDim.x >= 256 && t < 128) sum[t] += sum[t + 128]. */
@@ -107,30 +117,73 @@ static void read_reduction_step(ptx_analysis *analysis, const ptx_use *use, uint
         use->address->constant != stride * (last + 1))
         return;
     for (const ptx_guard *guard = use->guards; guard; guard = guard->outer)
-        if (guard->condition->on.depends == ON_BLOCK_SIDE(0) && last + 1 >= WARP)
-            raise_limit(widest, 2 * (last + 1));
+        if (guard->condition->on.depends == ON_BLOCK_SIDE(0) && last + 1 >= WARP &&
+            raise_limit(widest, 2 * (last + 1))) {
+            lca_need_shape(analysis, GUESS_POW2, use->at, halves);
+            if (!lca_code_guesses(analysis->found, GUESS_LARGEST))
+                lca_suggest(analysis, GUESS_LARGEST, use->at, "its reduction has no wider step");
+        }
+}
+
+/* Whether the value has a term in threadIdx.x / n. */
+static bool numbers_groups(const ptx_analysis *analysis, ptx_value value, ptx_value n)
+{
+    for (uint32_t i = 0; i < value->term_count; i++)
+        for (int f = 0; f < MAX_FACTORS && value->terms[i].factors[f]; f++)
+            if (value->terms[i].factors[f]->kind == VALUE_QUOTIENT &&
+                value->terms[i].factors[f]->b == n &&
+                lca_value_coefficient(value->terms[i].factors[f]->a, analysis->thread[0]))
+                return true;
+    return false;
+}
+
+/* threadIdx.x / 128 splits the block into groups, while threadIdx.x % 256 with no such quotient
+ * beside it would give two threads one place. */
+static void read_parts(ptx_analysis *analysis, const ptx_use *use)
+{
+    ptx_value address = use->address;
+    for (uint32_t i = 0; i < address->term_count; i++) {
+        for (int f = 0; f < MAX_FACTORS && address->terms[i].factors[f]; f++) {
+            ptx_value atom = address->terms[i].factors[f];
+            if (atom->a != analysis->thread[0] || !is_number(atom->b) || atom->b->constant < WARP ||
+                !is_power_of_two((uint64_t)atom->b->constant))
+                continue;
+            if (atom->kind == VALUE_QUOTIENT)
+                lca_need_multiple(analysis, atom->b->constant, use->at,
+                                  "it splits the block into groups of threads");
+            else if (atom->kind == VALUE_REMAINDER && atom->b->constant > WARP &&
+                     use->kind == LCA_STORE && !numbers_groups(analysis, address, atom->b) &&
+                     !lca_guard_limits_threads(analysis, use->guards, 0) &&
+                     lower_limit(&analysis->traits.max_block[0], atom->b->constant))
+                lca_suggest(analysis, GUESS_LARGEST, use->at, "threadIdx.x wraps round at %u",
+                            (unsigned)atom->b->constant);
+        }
+    }
 }
 
 void lca_ptx_find_team_limits(ptx_analysis *analysis)
 {
     uint32_t widest = 0;
     uint32_t group = 0;
+    uint32_t group_at = 0;
     for (uint32_t i = 0; i < analysis->use_count; i++) {
         const ptx_use *use = &analysis->uses[i];
         if (!is_live(analysis, use) || !lca_values_spend(analysis->pool, 1))
             continue;
         read_set_up(analysis, use);
+        read_parts(analysis, use);
         if (use->kind != LCA_LOAD)
             continue;
         read_reduction_step(analysis, use, &widest);
-        raise_limit(&group, interleaved_group(analysis, use));
+        if (raise_limit(&group, interleaved_group(analysis, use)))
+            group_at = use->at;
         if (use->space == SPACE_SHARED && pairs_by_flipping(analysis, use))
-            analysis->traits.flags |= LCA_TRAITS_POW2;
+            lca_need_shape(analysis, GUESS_POW2, use->at, "it pairs threads by flipping a bit");
     }
-    if (!analysis->traits.required_block[0] && group > WARP)
+    if (!analysis->traits.required_block[0] && group > WARP) {
         analysis->traits.required_block[0] = group;
-    if (widest)
-        analysis->traits.flags |= LCA_TRAITS_POW2;
+        lca_suggest(analysis, GUESS_BLOCK, group_at, "it adds up a fixed number of threads");
+    }
     for (uint32_t i = 0; i < analysis->flow.loop_count; i++)
         if (analysis->loops[i].role == LOOP_HALVING)
             return;

@@ -1,21 +1,23 @@
 /* The way in: from a module and a kernel to its traits. */
+#include <stdio.h>
+
 #include <lcadvise/io/code.h>
 
 #include "base/sized.h"
 #include "ptx/profile/analysis.h"
 #include "ptx/profile/read.h"
+#include "ptx/prove/prove.h"
 
 enum { MAX_BARRIERS = 16 };
 
-static bool start(ptx_analysis *analysis, const ptx_function *kernel)
+static bool start(ptx_analysis *analysis)
 {
+    const ptx_function *kernel = analysis->kernel;
     uint32_t threads = LARGEST_BLOCK;
     lower_limit(&threads, kernel->max_block_threads);
     if (kernel->required_block[1] <= 1 && kernel->required_block[2] <= 1)
         lower_limit(&threads, kernel->required_block[0]);
-    if (analysis->arena->failed || analysis->code.is_too_long ||
-        !lca_ptx_flow(analysis->arena, &analysis->code, &analysis->flow) ||
-        !lca_values_start(analysis->pool, analysis->arena, threads))
+    if (!lca_values_start(analysis->pool, analysis->arena, threads))
         return false;
     for (int axis = 0; axis < AXES; axis++) {
         analysis->thread[axis] = lca_value_leaf(analysis->pool, VALUE_THREAD, axis);
@@ -25,69 +27,10 @@ static bool start(ptx_analysis *analysis, const ptx_function *kernel)
     return true;
 }
 
-/* The kernel runs under some launch, so limits that contradict each other were misread. */
-static void drop_contradictions(lca_traits *traits, uint32_t declared_threads)
-{
-    uint32_t *required = traits->required_block;
-    bool is_line = required[1] <= 1 && required[2] <= 1;
-    if (declared_threads && required[0] > declared_threads && is_line) {
-        /* What looked like the block is a tile, of which each thread takes several elements. */
-        traits->tile[0] = traits->tile[0] ? traits->tile[0] : required[0];
-        required[0] = declared_threads;
-    }
-    uint64_t fixed = 1;
-    uint64_t least = 1;
-    for (int axis = 0; axis < AXES; axis++) {
-        if (traits->min_block[axis])
-            lower_limit(&traits->min_block[axis], traits->max_block[axis]);
-        fixed *= required[axis] ? required[axis] : 1;
-        least *= required[axis]            ? required[axis]
-                 : traits->min_block[axis] ? traits->min_block[axis]
-                                           : 1;
-    }
-    if (fixed > (declared_threads ? declared_threads : LARGEST_BLOCK)) {
-        memset(traits->required_block, 0, sizeof traits->required_block);
-        memset(traits->tile, 0, sizeof traits->tile);
-        traits->flags |= LCA_TRAITS_PARTIAL;
-    } else if (traits->max_block_threads && fixed > traits->max_block_threads) {
-        traits->max_block_threads = declared_threads;
-    }
-    uint32_t most = traits->max_block_threads ? traits->max_block_threads : LARGEST_BLOCK;
-    if (least > most)
-        memset(traits->min_block, 0, sizeof traits->min_block);
-    if (!traits->max_block[1] && !traits->max_block[2] && is_line)
-        lower_limit(&most, traits->max_block[0]);
-    if (traits->min_block_threads > most)
-        traits->min_block_threads = most;
-}
-
-/* What the kernel declares overrules what was inferred, and a fixed side makes limits needless. */
-static void settle_limits(lca_traits *traits, const ptx_function *kernel)
-{
-    lower_limit(&traits->max_block_threads, kernel->max_block_threads);
-    drop_contradictions(traits, kernel->max_block_threads);
-    if (kernel->required_block[0])
-        memcpy(traits->required_block, kernel->required_block, sizeof traits->required_block);
-    for (int axis = 0; axis < AXES; axis++) {
-        if (traits->required_block[axis])
-            traits->max_block[axis] = traits->min_block[axis] = 0;
-        if (traits->tile[axis] == traits->required_block[axis])
-            traits->tile[axis] = 0;
-    }
-    if (traits->required_block[0] && traits->required_block[1])
-        traits->flags &= ~(uint32_t)LCA_TRAITS_SQUARE;
-    if (traits->required_block[0]) {
-        traits->flags &= ~(uint32_t)LCA_TRAITS_POW2;
-        traits->min_block_threads = 0;
-    }
-    if (traits->flags & LCA_TRAITS_INDEX_32)
-        traits->flags &= ~(uint32_t)LCA_TRAITS_INDEX_64;
-}
-
 /* False if the kernel is too large to follow. */
-static bool analyse(ptx_analysis *analysis, const ptx_function *kernel)
+static bool analyse(ptx_analysis *analysis)
 {
-    if (!start(analysis, kernel) || !lca_ptx_evaluate(analysis))
+    if (!start(analysis) || !lca_ptx_evaluate(analysis))
         return false;
     analysis->flat_axes = lca_ptx_find_flat_axes(analysis);
     if (analysis->flat_axes && !lca_ptx_evaluate(analysis))
@@ -95,46 +38,92 @@ static bool analyse(ptx_analysis *analysis, const ptx_function *kernel)
     lca_ptx_classify_loops(analysis);
     lca_ptx_weigh_nodes(analysis);
     lca_ptx_count_waits(analysis);
+    if (analysis->arena->failed)
+        return false;
 
     lca_ptx_find_fixed_sides(analysis);
+    lca_ptx_find_assertions(analysis);
     lca_ptx_find_shared_limits(analysis);
     lca_ptx_find_team_limits(analysis);
-    settle_limits(&analysis->traits, kernel);
+    lca_witness_overruns(analysis);
+    lca_ptx_settle_limits(analysis);
     lca_ptx_find_tiles(analysis);
-
     lca_ptx_find_mapping(analysis);
+    lca_ptx_find_dependent_results(analysis);
+    lca_ptx_drop_idle_guesses(analysis);
+
     lca_ptx_find_regions(analysis);
     lca_ptx_find_accesses(analysis);
     return lca_values_spend(analysis->pool, 0);
 }
 
-lca_status lca_ptx_traits(const ptx_module *module, const ptx_function *kernel, lca_traits *traits)
+static void profile(ptx_arena *arena, const ptx_parsed *parsed, lca_code *code)
 {
-    ptx_arena arena = {0};
     ptx_values pool = {0};
-    ptx_analysis analysis = {.arena = &arena, .pool = &pool, .traits = LCA_TRAITS_INIT};
-    lca_ptx_decode(&arena, module, kernel, &analysis.code);
-    if (!analyse(&analysis, kernel)) {
-        analysis.traits = (lca_traits){.struct_size = sizeof *traits, .flags = LCA_TRAITS_PARTIAL};
-        settle_limits(&analysis.traits, kernel);
+    ptx_analysis analysis = {.arena = arena,
+                             .module = parsed->module,
+                             .kernel = parsed->kernel,
+                             .code = parsed->code,
+                             .flow = parsed->flow,
+                             .ssa = parsed->ssa,
+                             .pool = &pool,
+                             .traits = LCA_TRAITS_INIT,
+                             .found = code};
+    if (!parsed->is_whole || !analyse(&analysis)) {
+        lca_proof proof = code->proof;
+        memset(code, 0, sizeof *code);
+        code->proof = proof;
+        analysis.traits =
+            (lca_traits){.struct_size = sizeof(lca_traits), .flags = LCA_TRAITS_PARTIAL};
+        lca_ptx_settle_limits(&analysis);
+        lca_suggest(&analysis, GUESS_SAME_BLOCK, UINT32_MAX,
+                    "its code is too long to tell which blocks it allows");
     }
-    if (analysis.code.is_partial || analysis.flow.is_tangled)
+    lca_ptx_defer_to_proof(&analysis);
+    if (parsed->code.is_partial || parsed->flow.is_tangled)
         analysis.traits.flags |= LCA_TRAITS_PARTIAL;
-    for (uint32_t i = 0; i < analysis.code.variable_count; i++)
-        if (analysis.code.variables[i].space == SPACE_SHARED && !analysis.code.variables[i].bytes)
+    for (uint32_t i = 0; i < parsed->code.variable_count; i++)
+        if (parsed->code.variables[i].space == SPACE_SHARED && !parsed->code.variables[i].bytes)
             analysis.traits.flags |= LCA_TRAITS_DYNAMIC_SMEM;
-    bool failed = arena.failed;
-    lca_arena_free(&arena);
-    if (failed)
-        return LCA_FAIL_MEMORY();
-    *traits = analysis.traits;
-    return LCA_OK;
+    code->traits = analysis.traits;
 }
 
 lca_status lca_ptx_read_code(const ptx_module *module, const ptx_function *kernel, lca_code *code)
 {
+    ptx_arena arena = {0};
+    ptx_parsed parsed;
+    lca_ptx_parse(&arena, module, kernel, &parsed);
     memset(code, 0, sizeof *code);
-    return lca_ptx_traits(module, kernel, &code->traits);
+    lca_status status = arena.failed ? LCA_OK : lca_ptx_prove(&parsed, &code->proof);
+    if (!arena.failed && status == LCA_OK)
+        profile(&arena, &parsed, code);
+    if (arena.failed)
+        status = LCA_FAIL_MEMORY();
+    lca_arena_free(&arena);
+    return status;
+}
+
+lca_status lca_ptx_traits(const ptx_module *module, const ptx_function *kernel, lca_traits *traits)
+{
+    lca_code code;
+    lca_status status = lca_ptx_read_code(module, kernel, &code);
+    if (status == LCA_OK)
+        *traits = code.traits;
+    return status;
+}
+
+void lca_code_disown(lca_code *code, lca_target ptx, lca_target machine)
+{
+    if (!machine.cc || (ptx.cc == machine.cc && ptx.suffix == machine.suffix))
+        return;
+    memset(code->witnesses, 0, sizeof code->witnesses);
+    code->witness_count = 0;
+    if (!code->proof.is_proved)
+        return;
+    memset(&code->proof, 0, sizeof code->proof);
+    snprintf(code->proof.reason, sizeof code->proof.reason,
+             "its PTX is for %s, and its code for %s may differ; embed PTX for that too",
+             lca_target_format(ptx).text, lca_target_format(machine).text);
 }
 
 lca_status lca_ptx_usage(const ptx_module *module, const ptx_function *kernel, ptx_usage *usage)
@@ -150,6 +139,7 @@ lca_status lca_ptx_usage(const ptx_module *module, const ptx_function *kernel, p
             usage->static_smem = (usage->static_smem + unit - 1) / unit * unit + each->bytes;
     }
     for (uint32_t i = 0; i < code.instruction_count && !arena.failed; i++) {
+        usage->allocates_tensor_memory |= span_starts(code.instructions[i].word, "tcgen05.alloc");
         if (code.instructions[i].op != OP_BARRIER || !code.instructions[i].source_count)
             continue;
         const ptx_operand *id = sources_of(&code, &code.instructions[i]);

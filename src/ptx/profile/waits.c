@@ -8,7 +8,6 @@
 typedef struct timeline {
     const ptx_analysis *analysis;
     uint32_t *ready; /* By register. */
-    bool *is_read;
     uint32_t node_start;
     uint32_t after_stores;
     uint32_t needed; /* The latest value that has been used. */
@@ -37,9 +36,7 @@ static void issue(timeline *time, uint32_t index)
         time->needed = later(time->needed, at);
 
     bool is_global = time->analysis->spaces[index] == SPACE_GLOBAL;
-    bool answers = instruction->op == OP_COPY_TO_SHARED;
-    for (uint32_t r = 0; r < instruction->result_count; r++)
-        answers |= results[r].kind == OPERAND_REGISTER && time->is_read[results[r].index];
+    bool answers = instruction->op == OP_COPY_TO_SHARED || time->analysis->is_answered[index];
     if (instruction->op == OP_BARRIER)
         time->node_start = time->needed;
     if (is_global && !instruction->is_read_only)
@@ -53,19 +50,29 @@ static void issue(timeline *time, uint32_t index)
             time->ready[results[r].index] = at;
 }
 
+static void mark_read(ptx_analysis *analysis, uint32_t definition)
+{
+    const ptx_definition *read = &analysis->ssa.definitions[definition];
+    if (definition != UNDEFINED && !read->inputs)
+        analysis->is_answered[read->instruction] = true;
+}
+
 void lca_ptx_count_waits(ptx_analysis *analysis)
 {
     const ptx_code *code = &analysis->code;
     timeline time = {.analysis = analysis};
     time.ready = ARENA_ARRAY(analysis->arena, uint32_t, code->register_count);
-    time.is_read = ARENA_ARRAY(analysis->arena, bool, code->register_count);
-    if (!time.ready || !time.is_read)
+    analysis->is_answered = ARENA_ARRAY(analysis->arena, bool, code->instruction_count);
+    if (!time.ready || !analysis->is_answered)
         return;
-    for (uint32_t i = 0; i < code->instruction_count; i++) {
-        const ptx_operand *sources = sources_of(code, &code->instructions[i]);
-        for (uint32_t s = 0; s < code->instructions[i].source_count; s++)
-            if (sources[s].kind == OPERAND_REGISTER)
-                time.is_read[sources[s].index] = true;
+    for (const ptx_instruction *each = code->instructions;
+         each < code->instructions + code->instruction_count; each++)
+        for (uint32_t s = 0; s < each->source_count; s++)
+            mark_read(analysis, definition_of(code, &analysis->ssa, sources_of(code, each) + s));
+    for (uint32_t i = 1; i < analysis->ssa.definition_count; i++) {
+        const ptx_definition *phi = &analysis->ssa.definitions[i];
+        for (uint32_t p = 0; phi->inputs && p < phi->node->previous_count; p++)
+            mark_read(analysis, phi->inputs[p]);
     }
     const ptx_loop *loop = NULL;
     for (uint32_t n = 0; n < analysis->flow.node_count; n++) {

@@ -65,7 +65,7 @@ KERNEL tile_12(const float *a, const float *b, float *c, int n)
         c[y * n + x] = sum;
 }
 
-// each 2-D required=16,16,0
+// each 2-D required=16,16,0 exact=xy
 KERNEL tile_by_block_dim(const float *a, const float *b, float *c, int n)
 {
     __shared__ float as[16][16], bs[16][16];
@@ -97,7 +97,7 @@ KERNEL transpose_32x8(const float *in, float *out, int w, int h)
             out[(y + j) * h + x] = tile[threadIdx.x][threadIdx.y + j];
 }
 
-// each 2-D max=32,32,0 square
+// each 2-D max=32,32,0 square exact=xy witnesses=1
 KERNEL transpose_square(const float *in, float *out, int n)
 {
     __shared__ float tile[32][32];
@@ -107,7 +107,7 @@ KERNEL transpose_square(const float *in, float *out, int n)
     out[y * n + x] = tile[threadIdx.x][threadIdx.y];
 }
 
-// each 2-D required=16,16,0 tile=14,14,0
+// each 2-D required=16,16,0 tile=14,14,0 witnesses=1
 KERNEL overlapping_tiles(const float *in, float *out, int w, int h)
 {
     __shared__ float tile[16][16];
@@ -119,7 +119,7 @@ KERNEL overlapping_tiles(const float *in, float *out, int w, int h)
         out[y * w + x] = tile[ty - 1][tx] + tile[ty + 1][tx] + tile[ty][tx - 1] + tile[ty][tx + 1];
 }
 
-// each 2-D required=12,12,0 tile=8,8,0
+// each 2-D required=12,12,0 tile=8,8,0 exact=xy witnesses=1
 KERNEL overlapping_from_corner(const float *in, float *out, int w)
 {
     __shared__ float tile[12][12];
@@ -130,7 +130,7 @@ KERNEL overlapping_from_corner(const float *in, float *out, int w)
         out[y * w + x] = tile[ty][tx] + tile[ty + 4][tx + 4];
 }
 
-// each 1-D required=64,0,0
+// each 1-D required=64,0,0 exact=x
 KERNEL literal_halo(const int *in, int *out)
 {
     __shared__ int line[64 + 6];
@@ -158,7 +158,7 @@ KERNEL literal_grid_step(float *a, int n)
         a[i] *= 2;
 }
 
-// unmapped required=256,0,0 whole_warps
+// warps 2-D required=256,0,0 whole_warps
 KERNEL eight_warps(const float *a, float *sums, int rows, int n)
 {
     int row = blockIdx.x * 8 + threadIdx.x / 32;
@@ -170,7 +170,7 @@ KERNEL eight_warps(const float *a, float *sums, int rows, int n)
     sums[row] = __shfl_xor_sync(~0u, sum, 1);
 }
 
-// each 1-D max=200,0,0
+// each 1-D max=200,0,0 exact=x same_block witnesses=1
 KERNEL cell_each(const float *a, float *b)
 {
     __shared__ float cells[200];
@@ -179,7 +179,7 @@ KERNEL cell_each(const float *a, float *b)
     b[GX] = cells[blockDim.x - 1 - threadIdx.x];
 }
 
-// each 2-D max_threads=256
+// each 2-D max_threads=256 exact=xy witnesses=1
 KERNEL cell_each_flat(const float *a, float *b, int n)
 {
     __shared__ float cells[256];
@@ -189,7 +189,7 @@ KERNEL cell_each_flat(const float *a, float *b, int n)
     b[GY * n + GX] = cells[t ^ 1];
 }
 
-// each 1-D max=256,0,0 whole_warps
+// each 1-D max=256,0,0 whole_warps exact=x witnesses=1
 KERNEL cell_each_warp(const float *a, float *b)
 {
     __shared__ float cells[8];
@@ -201,7 +201,7 @@ KERNEL cell_each_warp(const float *a, float *b)
         atomicAdd(b, cells[threadIdx.x]);
 }
 
-// each 1-D required=256,0,0 whole_warps
+// each 1-D required=256,0,0 whole_warps exact=x
 KERNEL eight_partial_sums(const float *a, float *b)
 {
     __shared__ float cells[32];
@@ -213,13 +213,13 @@ KERNEL eight_partial_sums(const float *a, float *b)
         atomicAdd(b, cells[threadIdx.x]);
 }
 
-// each 1-D max_threads=96
+// each 1-D max_threads=96 exact=x
 KERNEL __launch_bounds__(96) launch_bounds(float *a)
 {
     a[GX] = 0;
 }
 
-// each 1-D required=64,0,0
+// each 1-D required=64,0,0 exact=x witnesses=1
 KERNEL asserted(float *a)
 {
     assert(blockDim.x == 64);
@@ -228,7 +228,7 @@ KERNEL asserted(float *a)
 
 extern __shared__ float sums[];
 
-// each 1-D pow2
+// each 1-D pow2 exact=x same_block
 KERNEL halving(const float *a, float *b)
 {
     sums[threadIdx.x] = a[GX];
@@ -240,7 +240,7 @@ KERNEL halving(const float *a, float *b)
     b[blockIdx.x] = sums[0];
 }
 
-// each 1-D pow2
+// each 1-D pow2 exact=x same_block
 KERNEL doubling(const float *a, float *b)
 {
     sums[threadIdx.x] = a[GX];
@@ -252,7 +252,7 @@ KERNEL doubling(const float *a, float *b)
     b[blockIdx.x] = sums[0];
 }
 
-// each 1-D pow2
+// each 1-D pow2 exact=x same_block
 KERNEL doubling_packed(const float *a, float *b)
 {
     sums[threadIdx.x] = a[GX];
@@ -265,7 +265,7 @@ KERNEL doubling_packed(const float *a, float *b)
     b[blockIdx.x] = sums[0];
 }
 
-// each 1-D min_threads=64 pow2
+// each 1-D min_threads=64 pow2 exact=x same_block
 KERNEL last_warp_unrolled(const float *a, float *b)
 {
     volatile float *v = sums;
@@ -284,7 +284,7 @@ KERNEL last_warp_unrolled(const float *a, float *b)
     b[blockIdx.x] = v[0];
 }
 
-// each 1-D required=256,0,0
+// each 1-D required=256,0,0 exact=x
 KERNEL literal_reduction(const float *a, float *b)
 {
     sums[threadIdx.x] = a[GX];
@@ -296,7 +296,7 @@ KERNEL literal_reduction(const float *a, float *b)
     b[blockIdx.x] = sums[0];
 }
 
-// each 1-D max=256,0,0 pow2
+// each 1-D max=256,0,0 pow2 exact=x same_block
 KERNEL reduction_up_to_256(const float *a, float *b)
 {
     unsigned t = threadIdx.x;
@@ -308,7 +308,7 @@ KERNEL reduction_up_to_256(const float *a, float *b)
     STEP(128) STEP(64) STEP(32) STEP(16) STEP(8) STEP(4) STEP(2) STEP(1) b[blockIdx.x] = sums[0];
 }
 
-// each 1-D required=128,0,0
+// each 1-D required=128,0,0 exact=x witnesses=1
 KERNEL serial_sum(const float *a, float *b)
 {
     __shared__ float cells[128];
@@ -322,7 +322,7 @@ KERNEL serial_sum(const float *a, float *b)
     }
 }
 
-// each 1-D min_threads=4
+// each 1-D min_threads=4 exact=x
 KERNEL reads_one_cell(float *a)
 {
     sums[threadIdx.x] = a[GX];
@@ -330,7 +330,7 @@ KERNEL reads_one_cell(float *a)
     a[GX] = sums[3];
 }
 
-// each 1-D min_threads=96
+// each 1-D min_threads=96 exact=x
 KERNEL set_up(const float *table, const int *keys, float *out)
 {
     __shared__ float copy[96];
@@ -340,7 +340,7 @@ KERNEL set_up(const float *table, const int *keys, float *out)
     out[GX] = copy[keys[GX]];
 }
 
-// each 2-D min_threads=25
+// each 2-D min_threads=25 exact=xy
 KERNEL set_up_flat(const float *table, const int *keys, float *out, int n)
 {
     __shared__ float copy[25];
@@ -351,7 +351,7 @@ KERNEL set_up_flat(const float *table, const int *keys, float *out, int n)
     out[GY * n + GX] = copy[keys[GY * n + GX]];
 }
 
-// stride 1-D required=256,0,0
+// stride 1-D required=256,0,0 witnesses=1
 KERNEL bin_each(const unsigned char *a, unsigned *all, int n)
 {
     __shared__ unsigned bins[256];
@@ -363,7 +363,7 @@ KERNEL bin_each(const unsigned char *a, unsigned *all, int n)
     atomicAdd(&all[threadIdx.x], bins[threadIdx.x]);
 }
 
-// each 1-D required=256,0,0
+// each 1-D required=256,0,0 exact=x
 KERNEL literal_tiles(const float *a, float *b, int n)
 {
     __shared__ float tile[256];
@@ -385,7 +385,7 @@ KERNEL block_per_plane(float *a, int n)
         a[blockIdx.y * n + GX] = 0;
 }
 
-// unmapped required=64,0,0
+// unmapped required=64,0,0 grid=1,1,1 witnesses=1
 KERNEL reversed(float *a)
 {
     __shared__ float cells[64];
@@ -402,14 +402,14 @@ KERNEL only_in_the_bounds_check(float *sum, int n)
         atomicAdd(sum, 1.f / i);
 }
 
-// each 2-D required=12,12,0
+// each 2-D required=12,12,0 exact=xy
 KERNEL stencil_of_half_a_tile(const float *a, float *b, int n)
 {
     int i = (blockIdx.y * 12 + threadIdx.y) * n + blockIdx.x * 12 + threadIdx.x;
     b[i] = a[i] + a[i + 6];
 }
 
-// each 1-D required=128,0,0
+// each 1-D required=128,0,0 exact=x
 KERNEL literal_interleaved(const float *a, float *b)
 {
     __shared__ float cells[128];
@@ -422,7 +422,7 @@ KERNEL literal_interleaved(const float *a, float *b)
     b[blockIdx.x] = cells[0];
 }
 
-// each 1-D pow2
+// each 1-D pow2 exact=x same_block
 KERNEL butterfly(float *a)
 {
     float mine = a[GX];
@@ -435,7 +435,7 @@ KERNEL butterfly(float *a)
     a[GX] = mine;
 }
 
-// each 2-D square
+// each 2-D square exact=xy same_block
 KERNEL tile_of_one_side(const float *a, float *b, int n)
 {
     int side = blockDim.x;
@@ -447,7 +447,7 @@ KERNEL tile_of_one_side(const float *a, float *b, int n)
     b[GY * n + GX] = sum;
 }
 
-// each 2-D min=5,3,0
+// each 2-D min=5,3,0 exact=xy
 KERNEL set_up_by_axis(const float *table, const int *keys, float *out, int n)
 {
     __shared__ float copy[3][5];

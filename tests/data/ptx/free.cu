@@ -59,7 +59,7 @@ KERNEL unrolled(const float *a, const float *b, float *c, int w, int h)
     c[y * w + x] = sum;
 }
 
-// each 1-D
+// each 1-D exact=x
 // per element x 1000:
 // load 4B x1 stride=4000,0,0 loop=4
 KERNEL literal_trips(const float *a, float *b)
@@ -70,7 +70,7 @@ KERNEL literal_trips(const float *a, float *b)
     b[GX] = sum;
 }
 
-// each 1-D
+// each 1-D per_thread=2,0,0
 // per element x 3 x parameter:
 KERNEL clamped_window(const float *a, float *b, int n, int channels)
 {
@@ -84,7 +84,7 @@ KERNEL clamped_window(const float *a, float *b, int n, int channels)
     b[i] = best;
 }
 
-// each 1-D
+// each 1-D exact=x
 // load 4B x1 stride=400,0,0
 // store 4B x1 stride=4,0,0
 KERNEL flat_by_constants(const float *a, float *b)
@@ -103,7 +103,7 @@ KERNEL unknown_row(const int *rows, const float *table, float *out, long n, long
         out[i] = table[rows[i / width] * width + i % width];
 }
 
-// each 1-D
+// each 1-D exact=x
 // store 4B x1 stride=?,0,0
 // per element x data:
 KERNEL search(const float *a, const float *edges, int *counts)
@@ -114,7 +114,7 @@ KERNEL search(const float *a, const float *edges, int *counts)
     counts[bin] = 1;
 }
 
-// each 1-D
+// each 1-D exact=x
 // atomic 4B x1 stride=0,0,0 block=0
 // load 16B x1 stride=16,0,0
 KERNEL one_counter(const float4 *__restrict__ a, float *total)
@@ -123,7 +123,7 @@ KERNEL one_counter(const float4 *__restrict__ a, float *total)
     atomicAdd(total, v.x + v.y + v.z + v.w);
 }
 
-// each 1-D
+// each 1-D exact=x
 // !per element x
 // !stride=?
 KERNEL slow_paths(float *a, double *b)
@@ -132,7 +132,7 @@ KERNEL slow_paths(float *a, double *b)
     b[GX] = cos(b[GX]);
 }
 
-// each 1-D
+// each 1-D exact=x
 // load 4B x0.5 stride=4,0,0
 // load 4B x0.5 stride=8,0,0
 KERNEL one_side(const float *a, const float *b, float *c, int mode)
@@ -148,7 +148,7 @@ __device__ __noinline__ float element(const float *a, int row, int column, int w
     return a[row * width + column];
 }
 
-// each 2-D
+// each 2-D exact=xy
 // load 4B x1 stride=n,4,0
 // load 4B x1 stride=4,n,0
 KERNEL calls(const float *a, float *b, int n)
@@ -158,7 +158,7 @@ KERNEL calls(const float *a, float *b, int n)
     b[GY * n + GX] = element(a, GX, GY, n) + element(a, GY, GX, n);
 }
 
-// each 1-D partial
+// each 1-D partial exact=x
 KERNEL calls_a_pointer(float *a, float (*function)(float))
 {
     a[GX] = function(a[GX]);
@@ -226,14 +226,14 @@ KERNEL ragged_rows(const int *starts, const float *a, float *sums)
     atomicAdd(sums + blockIdx.x, sum);
 }
 
-// unmapped
+// unmapped spans=x same_block
 KERNEL thread_per_column(float *a, int n)
 {
     if (threadIdx.x < n)
         a[blockIdx.x * 512 + threadIdx.x] = 0;
 }
 
-// unmapped whole_warps
+// warps 2-D whole_warps
 KERNEL warp_per_row(const float *a, float *sums, int rows, int n)
 {
     int row = GX / 32, lane = threadIdx.x % 32;
@@ -247,7 +247,7 @@ KERNEL warp_per_row(const float *a, float *sums, int rows, int n)
         sums[row] = sum;
 }
 
-// unmapped
+// each 1-D per_thread=2,0,0
 KERNEL two_each(float *a, int n)
 {
     int i = 2 * blockIdx.x * blockDim.x + threadIdx.x;
@@ -255,7 +255,7 @@ KERNEL two_each(float *a, int n)
         a[i] = a[i + blockDim.x];
 }
 
-// unmapped
+// each 1-D per_thread=4,0,0
 KERNEL four_adjacent_each(float *a, int n)
 {
     int i = 4 * GX;
@@ -263,7 +263,7 @@ KERNEL four_adjacent_each(float *a, int n)
         a[i + k] = 0;
 }
 
-// each 1-D
+// each 1-D exact=x
 // per block x 64:
 KERNEL shared_table(const float *table, const int *keys, float *out)
 {
@@ -274,7 +274,7 @@ KERNEL shared_table(const float *table, const int *keys, float *out)
     out[GX] = copy[keys[GX]];
 }
 
-// each 1-D
+// each 1-D exact=x same_block
 // per block:
 KERNEL shared_scalar(const float *a, float *b)
 {
@@ -287,7 +287,7 @@ KERNEL shared_scalar(const float *a, float *b)
 
 extern __shared__ float sums[];
 
-// each 1-D
+// each 1-D exact=x same_block
 // per halving:
 KERNEL checked_doubling(const float *a, float *b)
 {
@@ -300,7 +300,7 @@ KERNEL checked_doubling(const float *a, float *b)
     b[blockIdx.x] = sums[0];
 }
 
-// each 1-D
+// each 1-D exact=x same_block
 KERNEL checked_literal_halving(const float *a, float *b)
 {
     sums[threadIdx.x] = a[GX];
@@ -312,7 +312,7 @@ KERNEL checked_literal_halving(const float *a, float *b)
     b[blockIdx.x] = sums[0];
 }
 
-// each 1-D
+// each 1-D exact=x same_block
 // per halving:
 KERNEL halving_rounded_up(const float *a, float *b)
 {
@@ -325,7 +325,7 @@ KERNEL halving_rounded_up(const float *a, float *b)
     b[blockIdx.x] = sums[0];
 }
 
-// each 1-D
+// each 1-D exact=x same_block
 KERNEL scan(float *a)
 {
     sums[threadIdx.x] = a[GX];
@@ -338,7 +338,7 @@ KERNEL scan(float *a)
     a[GX] = sums[threadIdx.x];
 }
 
-// each 1-D
+// each 1-D exact=x same_block
 // per thread:
 KERNEL sum_by_first_thread(const float *a, float *b)
 {
@@ -366,7 +366,7 @@ KERNEL tiles_by_number(const float *a, float *b, int n)
         b[GX] = sum;
 }
 
-// each 2-D
+// each 2-D exact=xy
 // halo=4
 // load 4B x1 stride=4,n,0
 // per cell:
@@ -381,13 +381,13 @@ KERNEL flat_tile_loop(const float *a, float *b, int n)
         sums[threadIdx.y * w + threadIdx.x] + sums[(threadIdx.y + 4) * w + threadIdx.x + 4];
 }
 
-// each 1-D
+// each 1-D exact=x
 KERNEL some_lanes(int *a)
 {
     a[GX] = __ballot_sync(__activemask(), a[GX]);
 }
 
-// each 1-D
+// each 1-D exact=x same_block
 // load 4B x1 stride=4,0,0
 KERNEL local_array(const int *keys, float *out)
 {
@@ -410,7 +410,7 @@ KERNEL triangle(const float *a, float *b, int w, int h)
     b[y * w + x] = sum;
 }
 
-// each 1-D
+// each 1-D exact=x
 // load 4B x1 stride=2,0,0
 // load 4B x1 stride=4,0,0
 KERNEL halved_and_flipped(const float *a, const float *b, float *c, int bit)
@@ -418,7 +418,7 @@ KERNEL halved_and_flipped(const float *a, const float *b, float *c, int bit)
     c[GX] = a[GX / 2] + b[GX ^ bit];
 }
 
-// each 1-D
+// each 1-D exact=x
 // load 4B x1 stride=4,0,0 loop=n
 KERNEL nest_in_two_versions(const float *a, float *best, int n, int rounds, int depth)
 {

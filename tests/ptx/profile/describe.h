@@ -3,6 +3,7 @@
 #define LCA_TESTS_IO_PTX_DESCRIBE_H
 
 #include "base/text.h"
+#include "gpu/code.h"
 
 static inline void describe_amount(lca_text *text, const char *name, double amount)
 {
@@ -16,6 +17,13 @@ static inline void describe_sides(lca_text *text, const char *name, const uint32
         lca_text_add(text, " %s=%u,%u,%u", name, sides[0], sides[1], sides[2]);
 }
 
+static inline void describe_axes(lca_text *text, const char *name, uint32_t axes)
+{
+    if (axes)
+        lca_text_add(text, " %s=%s%s%s", name, axes & 1 ? "x" : "", axes & 2 ? "y" : "",
+                     axes & 4 ? "z" : "");
+}
+
 static inline void describe_stride(lca_text *text, const char *before, int32_t stride)
 {
     if (stride == LCA_STRIDE_UNKNOWN || stride == LCA_STRIDE_PARAMETER)
@@ -27,7 +35,7 @@ static inline void describe_stride(lca_text *text, const char *before, int32_t s
 /* The mapping and what the block must be: "each 2-D required=32,8,0 tile=0,32,0". */
 static inline void describe_launch(lca_text *text, const lca_traits *traits)
 {
-    static const char *const mappings[] = {"unmapped", "each", "stride", "rows"};
+    static const char *const mappings[] = {"unmapped", "each", "stride", "rows", "warps"};
     lca_text_add(text, "%s", mappings[traits->mapping]);
     if (traits->dims)
         lca_text_add(text, " %u-D", traits->dims);
@@ -69,9 +77,42 @@ static inline void describe_access(lca_text *text, const lca_access *access)
     describe_sides(text, "reach", access->reach);
 }
 
-static inline void describe_traits(lca_text *text, const lca_traits *traits)
+static inline void describe_guesses(lca_text *text, const lca_code *code)
 {
+    const lca_guesses *guesses = &code->guesses;
+    if (guesses->block_multiple != 32)
+        describe_amount(text, "multiple", guesses->block_multiple);
+    describe_sides(text, "grid", guesses->required_grid);
+    describe_sides(text, "per_thread", guesses->per_thread);
+    describe_axes(text, "exact", guesses->exact_axes);
+    describe_axes(text, "spans", guesses->spanned_axes);
+    lca_text_add(text, "%s%s", lca_code_guesses(code, GUESS_SAME_BLOCK) ? " same_block" : "",
+                 lca_code_guesses(code, GUESS_SAME_GRID) ? " same_grid" : "");
+    describe_amount(text, "witnesses", code->witness_count);
+}
+
+static inline void describe_reasons(lca_text *text, const lca_code *code)
+{
+    lca_text_add(text, "  %s: %s\n", code->proof.is_proved ? "proved" : "unproved",
+                 code->proof.reason);
+    for (int guess = 0; guess < GUESS_COUNT; guess++)
+        if (lca_code_guesses(code, guess))
+            lca_text_add(text, "  guess: %s\n", code->guesses.why[guess]);
+    for (uint32_t i = 0; i < code->witness_count; i++)
+        lca_text_add(text, "  witness: %s\n", code->witnesses[i].why);
+    for (uint32_t i = 0; i < code->shared_count; i++) {
+        lca_text_add(text, "  in shared memory: ");
+        describe_access(text, &code->shared[i]);
+        lca_text_add(text, "%s%s\n", code->shared_places[i][0] ? " at " : "",
+                     code->shared_places[i]);
+    }
+}
+
+static inline void describe_code(lca_text *text, const lca_code *code)
+{
+    const lca_traits *traits = &code->traits;
     describe_launch(text, traits);
+    describe_guesses(text, code);
     describe_amount(text, "halo", traits->halo);
     lca_text_add(text, "%s%s%s\n", traits->flags & LCA_TRAITS_INDEX_32 ? " index32" : "",
                  traits->flags & LCA_TRAITS_INDEX_64 ? " index64" : "",
@@ -97,9 +138,11 @@ static inline void describe_traits(lca_text *text, const lca_traits *traits)
             lca_text_add(text, "    ");
             describe_access(text, &traits->accesses[a]);
             describe_stride(text, " block=", traits->accesses[a].block_stride);
-            lca_text_add(text, " array=%u\n", traits->accesses[a].array);
+            lca_text_add(text, " array=%u%s%s\n", traits->accesses[a].array,
+                         code->access_places[a][0] ? " at " : "", code->access_places[a]);
         }
     }
+    describe_reasons(text, code);
 }
 
 #endif

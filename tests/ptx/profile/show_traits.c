@@ -4,16 +4,16 @@
 
 #include "base/file.h"
 #include "describe.h"
-#include "ptx/ir/module.h"
+#include "ptx/profile/read.h"
 
 static lca_status show(const ptx_module *module, const ptx_function *kernel)
 {
-    lca_traits traits;
-    lca_status status = lca_ptx_traits(module, kernel, &traits);
+    lca_code code;
+    lca_status status = lca_ptx_read_code(module, kernel, &code);
     if (status != LCA_OK)
         return status;
     lca_text text = {0};
-    describe_traits(&text, &traits);
+    describe_code(&text, &code);
     printf("%.*s: %s", (int)kernel->name.length, kernel->name.at, lca_text_string(&text));
     status = lca_text_status(&text);
     lca_text_free(&text);

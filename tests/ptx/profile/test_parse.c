@@ -6,7 +6,7 @@
 #include "base/file.h"
 #include "describe.h"
 #include "failing_alloc.h"
-#include "ptx/ir/module.h"
+#include "ptx/profile/read.h"
 #include "suite.h"
 
 #define HEAD ".version 8.0\n.target sm_80\n"
@@ -20,10 +20,10 @@ static lca_file fixture(const char *path)
 
 static void assert_shows(const char *ptx, size_t length, const char *kernel, const char *part)
 {
-    lca_traits traits = LCA_TRAITS_INIT;
-    ASSERT_OK(lca_traits_parse(ptx, length, kernel, &traits));
+    lca_code code;
+    ASSERT_OK(lca_ptx_parse_code(ptx, length, kernel, &code));
     lca_text text = {0};
-    describe_traits(&text, &traits);
+    describe_code(&text, &code);
     ASSERT_CONTAINS(lca_text_string(&text), part);
     lca_text_free(&text);
 }
@@ -113,7 +113,7 @@ static void assert_repeated_shows(const char *piece, const char *closing, int co
 
 START_TEST(a_kernel_past_the_limits_keeps_only_what_it_declares)
 {
-    const char *declared = "unmapped max_threads=64 partial\n";
+    const char *declared = "unmapped max_threads=64 partial same_block\n";
     assert_repeated_shows("add.u32 t, t, 1;\n", "", 300000, declared);
     assert_repeated_shows("@p bra L%d; L%d:\n", "", 20000, declared);
     assert_repeated_shows("L%d: add.u32 t, t, 1;\n", "@p bra L%d;\n", 100, declared);
@@ -183,11 +183,11 @@ static lca_status read_every_kernel(void *context)
     ptx_module module;
     lca_status status = lca_ptx_module_read(file->bytes, file->length, file->name, &module);
     for (uint32_t i = 0; status == LCA_OK && i < module.function_count; i++) {
-        lca_traits traits;
+        lca_code code;
         ptx_usage usage;
         status = lca_ptx_usage(&module, &module.functions[i], &usage);
         if (status == LCA_OK)
-            status = lca_ptx_traits(&module, &module.functions[i], &traits);
+            status = lca_ptx_read_code(&module, &module.functions[i], &code);
     }
     lca_ptx_module_free(&module);
     return status;
