@@ -271,7 +271,8 @@ void lca_ptx_find_mapping(ptx_analysis *analysis)
         traits->mapping = LCA_MAPPING_WARPS;
         analysis->extent[0] = find_row_of_warp(analysis);
         dims = 2;
-    } else if (proof->dims && proof->mapping == LCA_MAPPING_EACH && !proof->is_warp_per_row) {
+    } else if (analysis->used & ON_THREADS && proof->mapping == LCA_MAPPING_EACH &&
+               !proof->is_warp_per_row) {
         traits->mapping = LCA_MAPPING_EACH;
         dims = proof->dims;
     }

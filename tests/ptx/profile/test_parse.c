@@ -47,7 +47,7 @@ START_TEST(other_compilers_forms_are_read)
         {"by_table", "store 1B"},
         {"by_table", "store 2B"},
         {"scoped_labels", "unmapped\n  per element: instructions=7 waits=2\n    load 4B x2"},
-        {"copies", "max=32,0,0 max_threads=64 min_threads=32"},
+        {"copies", "required=32,0,0 max_threads=64"},
         {"copies", "load 16B x1 stride=16,0,0"},
         {"tangled", "partial"},
         {"recursive", "partial"}};
