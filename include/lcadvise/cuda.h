@@ -1,10 +1,9 @@
 /** Advice inside an app that uses the CUDA runtime, from C or C++.
  *
- *     lca_launch l;
- *     if (advise_launch(saxpy, lca_each(n), &l) != LCA_OK)
+ *     if (lca_launch_kernel(saxpy, lca_each(n), n, a, x, y) != LCA_OK)
  *         return fprintf(stderr, "%s\n", lca_error()), 1;
- *     if (!l.empty)
- *         saxpy<<<l.grid, l.block, l.dynamic_smem>>>(n, a, x, y);
+ *
+ * advise_launch() gives the launch instead, for your own <<<>>>.
  *
  * These functions are inline because a kernel's address means something only to the copy of the
  * runtime that the app was linked with. C passes a kernel as a const void *; C++ passes any
@@ -161,6 +160,27 @@ lca_launch_config(const lca_launch *launch, cudaLaunchAttribute attributes[LCA_L
 }
 #endif
 
+/* Not for callers. */
+static inline cudaError_t lca_runtime_launch_(const void *kernel, const lca_launch *launch,
+                                              void **arguments)
+{
+#if CUDART_VERSION >= 11080
+    if (launch->cluster.x) {
+        cudaLaunchAttribute attributes[LCA_LAUNCH_ATTRIBUTES];
+        cudaLaunchConfig_t config = lca_launch_config(launch, attributes);
+        return cudaLaunchKernelExC(&config, kernel, arguments);
+    }
+#else
+    if (launch->cluster.x)
+        return cudaErrorNotSupported;
+#endif
+    if (launch->cooperative)
+        return cudaLaunchCooperativeKernel(kernel, launch->grid, launch->block, arguments,
+                                           launch->dynamic_smem, launch->stream);
+    return cudaLaunchKernel(kernel, launch->grid, launch->block, arguments, launch->dynamic_smem,
+                            launch->stream);
+}
+
 #ifdef __cplusplus
 struct CUkern_st;
 
@@ -212,6 +232,38 @@ static inline lca_status lca_set_traits(Kernel *kernel, const lca_traits *traits
 {
     return lca_live_set_traits(lca_api_for_(kernel), reinterpret_cast<const void *>(kernel),
                                traits);
+}
+
+/* Takes no part in deduction, so each argument converts to the kernel's own type, as in <<<>>>. */
+template <class Parameter> struct lca_argument_ {
+    typedef Parameter type;
+};
+template <class Parameter> struct lca_argument_<Parameter &>; /* A GPU cannot follow it. */
+
+/** Advise, and launch into @p stream with any cluster or cooperative flag of the problem's. An
+ *  empty problem launches nothing. Arguments that do not suit the kernel fail to compile.
+ *  @return as lca_advise_stream(), or LCA_ERR_CUDA if CUDA refuses the launch.  @since 0.2 */
+template <class... Parameters>
+static inline lca_status
+lca_launch_kernel_stream(void (*kernel)(Parameters...), lca_problem problem, cudaStream_t stream,
+                         typename lca_argument_<Parameters>::type... arguments)
+{
+    lca_launch launch;
+    lca_status status = lca_advise_stream(kernel, problem, stream, &launch);
+    if (status != LCA_OK || launch.empty)
+        return status;
+    void *addresses[] = {&reinterpret_cast<char &>(arguments)..., NULL};
+    cudaError_t error =
+        lca_runtime_launch_(reinterpret_cast<const void *>(kernel), &launch, addresses);
+    return lca_live_launched(lca_runtime_api_(), error);
+}
+
+/** The same into the default stream.  @since 0.2 */
+template <class... Parameters>
+static inline lca_status lca_launch_kernel(void (*kernel)(Parameters...), lca_problem problem,
+                                           typename lca_argument_<Parameters>::type... arguments)
+{
+    return lca_launch_kernel_stream(kernel, problem, NULL, arguments...);
 }
 }
 #endif

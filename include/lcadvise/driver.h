@@ -69,8 +69,18 @@ static inline lca_status lca_driver_explain(const void *kernel, lca_problem prob
     return lca_live_explain(lca_driver_api_(), kernel, &problem, stream, advice);
 }
 
-/** Say how a kernel's code behaves; lca_traits_parse() reads that from the PTX that you hold.
- *  @p traits is copied; NULL forgets them, also after the module was unloaded. */
+/** Hand over the PTX that the kernel was compiled from, so that its launches can be proved safe,
+ *  are advised from its code, and keep their saved tunings only until it is edited. A context must
+ *  be current. @p ptx needs no terminator and is not kept; NULL forgets it, also after an unload.
+ *  A driver before CUDA 12.3 cannot name a kernel, so the PTX must then hold no other.
+ *  @return LCA_ERR_NOT_FOUND if the PTX has no such kernel, or LCA_ERR_INPUT if it is damaged.
+ *  @since 0.2 */
+static inline lca_status lca_driver_set_ptx(const void *kernel, const void *ptx, size_t length)
+{
+    return lca_live_set_ptx(lca_driver_api_(), kernel, ptx, length);
+}
+
+/** Say how a kernel's code behaves, in place of any PTX. @p traits is copied; NULL forgets them. */
 static inline lca_status lca_driver_set_traits(const void *kernel, const lca_traits *traits)
 {
     return lca_live_set_traits(lca_driver_api_(), kernel, traits);

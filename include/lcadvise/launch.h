@@ -1,4 +1,5 @@
-/** What <lcadvise/cuda.h> and <lcadvise/driver.h> share. Include one of those instead. */
+/** What <lcadvise/cuda.h> and <lcadvise/driver.h> share, and the plain functions that bindings for
+ *  other languages call. C and C++ include one of those two instead. */
 #ifndef LCADVISE_LAUNCH_H
 #define LCADVISE_LAUNCH_H
 
@@ -37,6 +38,8 @@ typedef struct lca_launch {
     uint32_t basis;           /**< An lca_basis. */
     struct CUstream_st *stream;
     uint64_t trial_;
+    uint32_t safety; /**< An lca_safety; lca_explain() gives the reason.  @since 0.2 */
+    uint32_t reserved;
 } lca_launch;
 
 /** Room for the attributes that lca_launch_config() and lca_driver_launch_config() may set. */
@@ -53,6 +56,20 @@ void lca_cache_drop(void);
 /** Advise from sizes alone from now on. By default, advice reads each kernel's PTX, once, from the
  *  program or shared library that holds it. Traits set by hand stay.  @since 0.2 */
 void lca_ignore_own_code(void);
+
+/* ---- For other languages. @since 0.2 ----
+ *
+ * Each behaves as its twin in <lcadvise/driver.h>, through the libcuda.so.1 that the process has
+ * loaded. `function` is a CUfunction or a CUkernel. Set launch->struct_size first; grid, block and
+ * cluster are each three 32-bit numbers. */
+
+lca_status lca_function_advise(const void *function, const lca_problem *problem,
+                               struct CUstream_st *stream, lca_launch *launch);
+lca_status lca_function_tune_begin(const void *function, const lca_problem *problem,
+                                   struct CUstream_st *stream, lca_launch *launch);
+lca_status lca_function_explain(const void *function, const lca_problem *problem,
+                                struct CUstream_st *stream, lca_advice **advice);
+lca_status lca_function_set_ptx(const void *function, const void *ptx, size_t length);
 
 /* ---- Not for callers: what the inline functions are made of. It is ABI all the same. ---- */
 
@@ -79,6 +96,10 @@ lca_status lca_live_tune_begin(lca_live_api *api, const void *kernel, const lca_
 lca_status lca_live_explain(lca_live_api *api, const void *kernel, const lca_problem *problem,
                             struct CUstream_st *stream, lca_advice **advice);
 lca_status lca_live_set_traits(lca_live_api *api, const void *kernel, const lca_traits *traits);
+lca_status lca_live_set_ptx(lca_live_api *api, const void *kernel, const void *ptx, size_t length);
+
+/* The status, and the words of lca_error(), for what a launch returned. */
+lca_status lca_live_launched(lca_live_api *api, int error);
 
 #ifdef __cplusplus
 }

@@ -8,14 +8,54 @@
 #include <string.h>
 #include <unistd.h>
 
+/* A child has only the thread that forked it, so a lock that another held would never be released.
+ * Threads therefore share this gate while they hold any lock, and fork() waits to have it alone. */
+static pthread_rwlock_t fork_gate = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
+static _Thread_local unsigned locks_held;
+
+static void put_off_forks(void)
+{
+    if (!locks_held++)
+        pthread_rwlock_rdlock(&fork_gate);
+}
+
+static void allow_forks(void)
+{
+    if (!--locks_held)
+        pthread_rwlock_unlock(&fork_gate);
+}
+
+static void before_fork(void)
+{
+    pthread_rwlock_wrlock(&fork_gate);
+}
+
+static void in_parent(void)
+{
+    pthread_rwlock_unlock(&fork_gate);
+}
+
+/* The child's thread has a new id, so it is not the gate's owner and cannot unlock it. */
+static void in_child(void)
+{
+    fork_gate = (pthread_rwlock_t)PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
+}
+
+__attribute__((constructor)) static void watch_for_forks(void)
+{
+    pthread_atfork(before_fork, in_parent, in_child);
+}
+
 void lca_lock(lca_mutex *mutex)
 {
+    put_off_forks();
     pthread_mutex_lock(mutex);
 }
 
 void lca_unlock(lca_mutex *mutex)
 {
     pthread_mutex_unlock(mutex);
+    allow_forks();
 }
 
 size_t lca_core_count(void)
@@ -107,6 +147,8 @@ static int visit(struct dl_phdr_info *object, size_t size, void *context)
 lca_whereabouts lca_whereabouts_of(const void *stub, const void *caller)
 {
     search state = {.stub = stub, .caller = caller};
+    put_off_forks(); /* It holds a lock of the loader's. */
     dl_iterate_phdr(visit, &state);
+    allow_forks();
     return state.found;
 }

@@ -20,6 +20,8 @@ typedef pthread_mutex_t lca_mutex;
 #define LCA_MUTEX_INIT PTHREAD_MUTEX_INITIALIZER
 #endif
 
+/* fork() waits until no thread holds a lock, so a child finds them all free. A thread that holds
+ * one must not fork, nor wait for a thread that has yet to take one. */
 void lca_lock(lca_mutex *mutex);
 void lca_unlock(lca_mutex *mutex);
 

@@ -7,20 +7,15 @@
 #include "runtime/shared.h"
 #include "runtime/table.h"
 
-LCA_TABLE(prepared_kernels, lca_call_key, lca_prepared, 2048);
+LCA_TABLE(prepared_kernels, lca_call_key, lca_prepared, 8192);
 
-static lca_call_key without_size(const lca_call_key *key)
+/* Saved tunings hold this digest, so it must stay as it is. */
+uint64_t lca_call_kernel_digest(const lca_call *call, uint64_t extra)
 {
-    lca_call_key sizeless = *key;
-    memset(sizeless.problem.size, 0, sizeof sizeless.problem.size);
-    return sizeless;
-}
-
-static uint64_t kernel_digest_of(const lca_call *call, const lca_kernel *kernel)
-{
-    const lca_marks *marks = &call->prepared.loaded.marks;
+    const lca_marks *marks = &call->prepared->loaded.marks;
+    const lca_kernel *kernel = &call->kernel;
     const uint64_t facts[] = {marks->name_digest,
-                              call->known.digest,
+                              extra,
                               kernel->regs,
                               kernel->static_smem,
                               (uint64_t)marks->max_threads,
@@ -51,80 +46,76 @@ static lca_status check_launch_kind(lca_prepared *prepared, const lca_context_gp
 
 static lca_status prepare(lca_call *call)
 {
-    lca_prepared *prepared = &call->prepared;
+    lca_prepared *prepared = call->prepared;
+    lca_known_code *known = &call->known;
     lca_context_gpu gpu;
-    lca_kernel kernel;
     memset(prepared, 0, sizeof *prepared);
     lca_status status =
-        lca_loaded_find(call->api, call->key.handle, &prepared->loaded, &call->origin.name);
+        lca_loaded_find(call->api, call->key->handle, &prepared->loaded, &call->origin.name);
     if (status == LCA_OK)
-        status = lca_context_describe(call->api, call->key.context_id, &gpu);
+        status = lca_context_describe(call->api, &call->context, &gpu);
     if (status != LCA_OK)
         return status;
-    lca_loaded_describe(&prepared->loaded, &gpu.device, &kernel, &call->origin);
+    lca_loaded_describe(&prepared->loaded, &gpu.device, &call->kernel, &call->origin);
 
     lca_whereabouts whereabouts = {0};
     if (call->origin.stub)
         whereabouts = lca_whereabouts_of(call->origin.stub, call->api);
     prepared->loaded.handle_is_safe = whereabouts.outlives_caller && lca_context_ids_last();
-    status = lca_traits_of(&prepared->loaded, &call->origin, whereabouts.unloads, &call->known);
+    status = lca_known_code_of(&prepared->loaded, &call->origin, whereabouts.unloads, known);
     if (status != LCA_OK)
         return status;
-    prepared->has_traits = call->known.digest != 0;
-    call->kernel_digest = kernel_digest_of(call, &kernel);
-
-    kernel.traits = prepared->has_traits ? &call->known.traits : NULL;
-    status = lca_inputs_init(&prepared->inputs, &gpu.device, &kernel, &call->key.problem);
+    prepared->has_traits = known->digest != 0;
+    call->kernel.traits = known->only_traits ? &known->code.traits : NULL;
+    const lca_code *code = known->digest && !known->only_traits ? &known->code : NULL;
+    status =
+        lca_inputs_with_code(&prepared->inputs, &gpu.device, &call->kernel, code, call->problem);
     return status == LCA_OK ? check_launch_kind(prepared, &gpu) : status;
 }
 
-static void remember_prepared(const lca_call_key *key, const lca_prepared *prepared)
+static void remember_prepared(const lca_call *call)
 {
-    lca_prepared plain = *prepared;
     lca_prepared cached;
-    plain.inputs.kernel.traits = NULL;
     /* Writing it again for each new size would make other threads miss it. */
-    if (!lca_table_get(&prepared_kernels, key, &cached) || cached.id != plain.id)
-        lca_table_put(&prepared_kernels, key, &plain);
+    if (lca_table_get(&prepared_kernels, call->key, &cached) && cached.id == call->prepared->id)
+        return;
+    cached = *call->prepared;
+    lca_prepared_detach(&cached);
+    lca_table_put(&prepared_kernels, call->key, &cached);
 }
 
 lca_status lca_call_complete(lca_call *call)
 {
     if (call->complete)
         return LCA_OK;
-    lca_call_key key = without_size(&call->key);
     /* Taken first, so that a drop meanwhile leaves what is stored out of date. */
     uint64_t epoch = lca_shared.epoch;
     lca_status status = prepare(call);
     if (status != LCA_OK)
         return status;
-    lca_prepared *prepared = &call->prepared;
+    lca_prepared *prepared = call->prepared;
     const lca_marks *marks = &prepared->loaded.marks;
-    const uint64_t load[] = {call->kernel_digest, call->key.context_id, epoch,
-                             (uintptr_t)marks->function, (uintptr_t)marks->module};
+    const uint64_t load[] = {lca_call_kernel_digest(call, call->known.digest), call->context.id,
+                             epoch, (uintptr_t)marks->function, (uintptr_t)marks->module};
     prepared->kernel_id = lca_digest(0, load, sizeof load);
-    prepared->id = lca_digest(prepared->kernel_id, &key.problem, sizeof key.problem);
-    remember_prepared(&key, prepared);
+    prepared->id = lca_digest(prepared->kernel_id, &call->key->problem, sizeof(lca_problem));
+    remember_prepared(call);
     call->complete = true;
     return LCA_OK;
 }
 
 lca_status lca_call_prepare(lca_call *call)
 {
-    lca_prepared *prepared = &call->prepared;
-    lca_call_key key = without_size(&call->key);
-    if (!lca_table_get(&prepared_kernels, &key, prepared) ||
-        !lca_loaded_is_current(call->api, &prepared->loaded))
+    if (!lca_table_get(&prepared_kernels, call->key, call->prepared) ||
+        !lca_loaded_is_current(call->api, &call->prepared->loaded))
         return lca_call_complete(call);
-    lca_problem *problem = &prepared->inputs.problem;
-    for (uint32_t axis = 0; axis < problem->dims; axis++)
-        problem->size[axis] = call->key.problem.size[axis];
+    lca_call_resize(call);
     return LCA_OK;
 }
 
 bool lca_call_fits(const lca_call *call, lca_result *result)
 {
-    const lca_inputs *inputs = &call->prepared.inputs;
+    const lca_inputs *inputs = &call->prepared->inputs;
     const lca_candidate *candidate = &result->candidate;
     /* What a callback's context points at may have changed. */
     if (inputs->problem.smem_callback &&
@@ -135,7 +126,7 @@ bool lca_call_fits(const lca_call *call, lca_result *result)
 
 lca_status lca_call_allow(const lca_call *call, const lca_candidate *candidate)
 {
-    const lca_prepared *prepared = &call->prepared;
+    const lca_prepared *prepared = call->prepared;
     return lca_loaded_allow(call->api, &prepared->loaded, candidate->dynamic_smem,
                             lca_volume(prepared->inputs.cluster));
 }

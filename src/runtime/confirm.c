@@ -2,17 +2,22 @@
 
 #include <stdio.h>
 
-#include "advise/ranking.h"
+#include "advise/candidates.h"
 #include "base/arithmetic.h"
 #include "base/error.h"
 #include "runtime/table.h"
+
+void lca_size_class(const lca_inputs *inputs, uint64_t size[3]);
+
+/* Every GPU grants shared memory in multiples of this. */
+enum { SMEM_UNIT = 128 };
 
 /* ---- How many blocks CUDA says will fit ---- */
 
 typedef struct fit_key {
     uint64_t kernel_id;
     uint32_t threads;
-    uint32_t dynamic_smem;
+    uint32_t smem_units;
     uint64_t cluster; /* Its blocks, or 0. */
 } fit_key;
 
@@ -26,7 +31,7 @@ LCA_TABLE(fits, fit_key, fit, 8192);
 static lca_status ask_cuda(const lca_call *call, const lca_candidate *candidate, const fit_key *key,
                            fit *result)
 {
-    const lca_prepared *prepared = &call->prepared;
+    const lca_prepared *prepared = call->prepared;
     lca_status status = lca_call_allow(call, candidate);
     if (status != LCA_OK)
         return status;
@@ -36,9 +41,9 @@ static lca_status ask_cuda(const lca_call *call, const lca_candidate *candidate,
     *result = (fit){(uint32_t)blocks, (uint32_t)blocks * prepared->inputs.device.sm_count};
     if (!error && blocks && prepared->clustered) {
         int clusters = 0;
-        error =
-            lca_loaded_count_clusters(&prepared->loaded, candidate->block, candidate->dynamic_smem,
-                                      prepared->inputs.cluster, &clusters);
+        error = lca_loaded_count_clusters(&prepared->loaded, candidate->block,
+                                          candidate->dynamic_smem, prepared->inputs.cluster,
+                                          call->context.green ? call->stream : NULL, &clusters);
         result->resident_blocks = (uint32_t)clusters * (uint32_t)key->cluster;
     }
     if (error == LCA_CU_INVALID_CLUSTER_SIZE)
@@ -51,9 +56,10 @@ static lca_status ask_cuda(const lca_call *call, const lca_candidate *candidate,
 
 static lca_status correct(const lca_call *call, lca_candidate *candidate)
 {
-    const lca_prepared *prepared = &call->prepared;
+    const lca_prepared *prepared = call->prepared;
+    uint64_t smem = prepared->inputs.kernel.static_smem + candidate->dynamic_smem;
     fit_key key = {prepared->kernel_id, (uint32_t)lca_volume(candidate->block),
-                   candidate->dynamic_smem,
+                   (uint32_t)lca_divide_up(smem, SMEM_UNIT),
                    prepared->clustered ? lca_volume(prepared->inputs.cluster) : 0};
     fit found;
     if (!lca_table_get(&fits, &key, &found)) {
@@ -98,6 +104,12 @@ static bool can_run(const lca_inputs *inputs, const lca_candidate *candidate)
     return false;
 }
 
+/* What a candidate that was planned for `smem` has beyond the call's own needs. */
+static uint32_t spare_smem(const lca_call *call, uint64_t smem)
+{
+    return (uint32_t)(smem - call->problem->dynamic_smem);
+}
+
 static lca_status try_candidates(search *state, size_t top)
 {
     lca_candidate planned[LCA_MOST_TUNED];
@@ -105,6 +117,7 @@ static lca_status try_candidates(search *state, size_t top)
     lca_status status = lca_plan(&state->inputs, top, planned, &count);
     state->largest_refused = 0;
     for (size_t i = 0; status == LCA_OK && i < count && state->count < state->wanted; i++) {
+        planned[i].dynamic_smem -= spare_smem(state->call, state->inputs.problem.dynamic_smem);
         status = correct(state->call, &planned[i]);
         if (status != LCA_OK)
             break;
@@ -120,13 +133,15 @@ static lca_status try_candidates(search *state, size_t top)
     return status;
 }
 
-lca_status lca_confirmed_candidates(lca_call *call, size_t wanted, lca_candidate *candidates,
-                                    size_t *count)
+/* Ranks as if the problem's dynamic_smem were `smem`, which is no less. */
+static lca_status confirm_with(lca_call *call, uint64_t smem, size_t wanted,
+                               lca_candidate *candidates, size_t *count)
 {
     lca_status status = lca_call_complete(call);
     if (status != LCA_OK)
         return status;
-    search state = {call, call->prepared.inputs, wanted, 0, candidates, 0, ""};
+    search state = {call, call->prepared->inputs, wanted, 0, candidates, 0, ""};
+    state.inputs.problem.dynamic_smem = smem;
     status = try_candidates(&state, wanted);
     if (status == LCA_OK && !state.count && wanted < LCA_MOST_TUNED)
         status = try_candidates(&state, LCA_MOST_TUNED);
@@ -141,15 +156,20 @@ lca_status lca_confirmed_candidates(lca_call *call, size_t wanted, lca_candidate
     return status;
 }
 
+lca_status lca_confirmed_candidates(lca_call *call, size_t wanted, lca_candidate *candidates,
+                                    size_t *count)
+{
+    return confirm_with(call, call->problem->dynamic_smem, wanted, candidates, count);
+}
+
 bool lca_confirmed_block(const lca_call *call, const uint32_t block[3], uint32_t stride_blocks,
                          lca_candidate *candidate)
 {
-    const lca_inputs *inputs = &call->prepared.inputs;
+    const lca_inputs *inputs = &call->prepared->inputs;
     if (!lca_candidate_of(inputs, block, candidate) || correct(call, candidate) != LCA_OK)
         return false;
     candidate->stride_blocks = stride_blocks;
-    return (stride_blocks || inputs->problem.mapping != LCA_MAPPING_STRIDE) &&
-           can_run(inputs, candidate);
+    return lca_allows_stride_blocks(inputs, stride_blocks) && can_run(inputs, candidate);
 }
 
 /* ---- Advice ---- */
@@ -157,26 +177,69 @@ bool lca_confirmed_block(const lca_call *call, const uint32_t block[3], uint32_t
 typedef struct class_key {
     uint64_t prepared_id;
     uint64_t size[3];
+    uint64_t smem;
 } class_key;
 
 LCA_TABLE(advised, class_key, lca_candidate, 32768);
 
+/* The largest dynamic_smem that shares a ranking with the problem's. It is within an eighth, or
+ * 512 bytes, and lets as many blocks onto an SM. */
+static uint64_t smem_class(const lca_inputs *inputs)
+{
+    const lca_problem *problem = &inputs->problem;
+    const lca_device *device = &inputs->device;
+    uint64_t asked = problem->dynamic_smem;
+    uint64_t fixed = inputs->kernel.static_smem + device->smem_reserved_per_block;
+    if (!asked || asked > device->smem_per_block_optin)
+        return asked;
+    uint64_t granted = lca_round_up(fixed + asked, SMEM_UNIT);
+    /* With these, where an SM loses a block depends on more than the fixed part. */
+    if (problem->smem_per_thread || problem->smem_callback || (problem->flags & LCA_TEXTBOOK) ||
+        (inputs->kernel.flags & LCA_KERNEL_CARVEOUT) || granted > device->smem_per_sm)
+        return granted - fixed;
+    uint32_t unit = (uint32_t)lca_most(device->smem_alloc_unit, SMEM_UNIT);
+    uint32_t blocks = device->smem_per_sm / (uint32_t)lca_round_up(granted, unit);
+    uint64_t most = lca_most(device->smem_per_sm / lca_most(blocks, 1) / unit * unit, granted);
+    uint64_t step = (uint64_t)1 << (60 - __builtin_clzll(asked | 4096));
+    return lca_least(lca_round_up(asked, step), most - fixed);
+}
+
+/* Turns the candidate of a class into that of the call. */
+static bool narrow(const lca_call *call, uint64_t smem, lca_result *result)
+{
+    result->candidate.dynamic_smem -= spare_smem(call, smem);
+    return (!smem || correct(call, &result->candidate) == LCA_OK) && lca_call_fits(call, result);
+}
+
+static lca_status answer_from_class(lca_call *call, uint64_t smem, lca_result *result)
+{
+    const lca_prepared *prepared = call->prepared;
+    class_key key = {.prepared_id = prepared->id, .smem = smem};
+    lca_size_class(&prepared->inputs, key.size);
+    if (lca_table_get(&advised, &key, &result->candidate) && narrow(call, smem, result))
+        return LCA_OK;
+    size_t count = 0;
+    lca_status status = confirm_with(call, smem, 1, &result->candidate, &count);
+    if (status != LCA_OK)
+        return status;
+    lca_candidate of_class = result->candidate;
+    of_class.dynamic_smem += spare_smem(call, smem);
+    key.prepared_id = prepared->id;
+    lca_size_class(&prepared->inputs, key.size);
+    lca_table_put(&advised, &key, &of_class);
+    return lca_call_fits(call, result)
+               ? LCA_OK
+               : LCA_FAIL(LCA_ERR_LAUNCH, "the problem's smem_callback gave two answers for one "
+                                          "block; make it give one");
+}
+
 lca_status lca_advised_answer(lca_call *call, lca_result *result)
 {
-    const lca_prepared *prepared = &call->prepared;
-    class_key key = {.prepared_id = prepared->id};
-    lca_size_class(&prepared->inputs, key.size);
-    if (!lca_table_get(&advised, &key, &result->candidate) || !lca_call_fits(call, result)) {
-        const uint64_t *size = prepared->inputs.problem.size;
-        size_t count = 0;
-        lca_status status = lca_confirmed_candidates(call, 1, &result->candidate, &count);
-        if (status == LCA_OK)
-            status = lca_candidate_grid(&prepared->inputs, &result->candidate, size, result->grid);
-        if (status != LCA_OK)
-            return status;
-        key.prepared_id = prepared->id;
-        lca_table_put(&advised, &key, &result->candidate);
-    }
-    result->basis = prepared->has_traits ? LCA_FROM_CODE : LCA_FROM_SIZES;
-    return lca_call_allow(call, &result->candidate);
+    uint64_t smem = smem_class(&call->prepared->inputs);
+    lca_status status = answer_from_class(call, smem, result);
+    /* At the edge of a limit, the call's own amount may fit where its class does not. */
+    if (status == LCA_ERR_LAUNCH && smem != call->problem->dynamic_smem)
+        status = answer_from_class(call, call->problem->dynamic_smem, result);
+    result->basis = call->prepared->has_traits ? LCA_FROM_CODE : LCA_FROM_SIZES;
+    return status == LCA_OK ? lca_call_allow(call, &result->candidate) : status;
 }

@@ -29,53 +29,56 @@ static int id_of(void *context, uint64_t *id)
     return error ? error : context ? 0 : LCA_CU_INVALID_CONTEXT;
 }
 
-/* Asking for a default stream's context would ruin a capture on any blocking stream. */
-static bool is_default(const void *stream)
+static int find(void *stream, lca_context *context)
 {
-    return (uintptr_t)stream <= LCA_CU_STREAM_PER_THREAD;
+    *context = (lca_context){0};
+    int error = 0;
+    /* Asking for a default stream's context would ruin a capture on any blocking stream. */
+    if ((uintptr_t)stream > LCA_CU_STREAM_PER_THREAD) {
+        /* Drivers 12.5 to 12.9 refuse the first version a green context's stream. */
+        error = lca_cu.StreamGetCtx_v2
+                    ? lca_cu.StreamGetCtx_v2(stream, &context->stand_in, &context->green)
+                    : lca_cu.StreamGetCtx(stream, &context->stand_in);
+        context->handle = context->stand_in;
+        if (!error && context->green)
+            error = lca_cu.CtxFromGreenCtx(&context->handle, context->green);
+    }
+    return error ? error : id_of(context->handle, &context->id);
 }
 
-bool lca_stream_is_in(void *stream, uint64_t context_id)
+bool lca_context_find(void *stream, lca_context *context)
 {
-    void *context = NULL;
-    uint64_t id = 0;
-    return (is_default(stream) || lca_cu.StreamGetCtx(stream, &context) == 0) &&
-           id_of(context, &id) == 0 && id == context_id;
+    return find(stream, context) == 0;
 }
 
-static int push_context_of(void *stream, bool *pushed)
+lca_status lca_context_push(const lca_live_api *api, lca_context *context)
 {
-    if (is_default(stream))
-        return 0;
-    void *wanted = NULL;
     void *current = NULL;
-    int error = lca_cu.StreamGetCtx(stream, &wanted);
-    if (error || (lca_cu.CtxGetCurrent(&current) == 0 && current == wanted))
-        return error;
-    error = lca_cu.CtxPushCurrent(wanted);
-    *pushed = !error;
-    return error;
+    if (!context->handle || (lca_cu.CtxGetCurrent(&current) == 0 &&
+                             (current == context->handle || current == context->stand_in)))
+        return LCA_OK;
+    int error = lca_cu.CtxPushCurrent(context->stand_in);
+    context->pushed = !error;
+    return lca_cuda_status(api, error, "enter the stream's context");
 }
 
 lca_status lca_context_enter(const lca_live_api *api, const void *kernel, void *stream,
                              lca_context *context)
 {
-    context->pushed = false;
-    int error = push_context_of(stream, &context->pushed);
-    if (error)
-        return lca_cuda_status(api, error, "find the stream's context");
+    if ((uintptr_t)stream > LCA_CU_STREAM_PER_THREAD) {
+        int error = find(stream, context);
+        return error ? lca_cuda_status(api, error, "find the stream's context")
+                     : lca_context_push(api, context);
+    }
     /* Asking for the id of no context would show in compute-sanitizer. */
     void *current = NULL;
     lca_cu.CtxGetCurrent(&current);
-    error = current ? id_of(NULL, &context->id) : LCA_CU_INVALID_CONTEXT;
+    int error = current ? find(stream, context) : LCA_CU_INVALID_CONTEXT;
     if (error && api->get_function) {
         void *unused = NULL;
         error = api->get_function(&unused, kernel);
-        error = error ? error : id_of(NULL, &context->id);
+        error = error ? error : find(stream, context);
     }
-    if (!error)
-        return LCA_OK;
-    lca_context_leave(context);
     return lca_cuda_status(api, error, "reach the kernel on a GPU");
 }
 
@@ -88,12 +91,11 @@ void lca_context_leave(const lca_context *context)
 
 /* The device's own count already allows for a MIG slice and for MPS's percentage of threads.
  * Nothing is asked that is known to fail, since compute-sanitizer would report it. */
-static uint32_t sms_of_current_context(int ordinal, uint32_t device_sms)
+static uint32_t sms_of(void *context, int ordinal, uint32_t device_sms)
 {
-    void *current = NULL;
     lca_cu_resource green = {0};
-    if (lca_cu.CtxGetDevResource && lca_cu.CtxGetCurrent(&current) == 0 &&
-        lca_cu.CtxGetDevResource(current, &green, LCA_CU_RESOURCE_SM) == 0 &&
+    if (lca_cu.CtxGetDevResource && (context || lca_cu.CtxGetCurrent(&context) == 0) &&
+        lca_cu.CtxGetDevResource(context, &green, LCA_CU_RESOURCE_SM) == 0 &&
         lca_exceeds(device_sms, green.sm_count))
         return green.sm_count;
     int under_mps = 0;
@@ -105,7 +107,7 @@ static uint32_t sms_of_current_context(int ordinal, uint32_t device_sms)
     return device_sms;
 }
 
-static int read_current_gpu(lca_context_gpu *gpu)
+static int read_gpu(const lca_context *context, lca_context_gpu *gpu)
 {
     lca_device *device = &gpu->device;
     int ordinal = 0;
@@ -118,17 +120,18 @@ static int read_current_gpu(lca_context_gpu *gpu)
     if (!error)
         error = lca_cu.DeviceGetAttribute(&cooperative, COOPERATIVE_LAUNCH, ordinal);
     gpu->cooperative = cooperative;
-    device->sm_count = sms_of_current_context(ordinal, device->sm_count);
+    device->sm_count = sms_of(context->handle, ordinal, device->sm_count);
     return error;
 }
 
-lca_status lca_context_describe(const lca_live_api *api, uint64_t context_id, lca_context_gpu *gpu)
+lca_status lca_context_describe(const lca_live_api *api, const lca_context *context,
+                                lca_context_gpu *gpu)
 {
-    gpu_key key = {context_id, lca_shared.epoch};
+    gpu_key key = {context->id, lca_shared.epoch};
     if (lca_table_get(&gpus, &key, gpu))
         return LCA_OK;
     memset(gpu, 0, sizeof *gpu);
-    int error = read_current_gpu(gpu);
+    int error = read_gpu(context, gpu);
     if (!error)
         lca_table_put(&gpus, &key, gpu);
     return lca_cuda_status(api, error, "read the GPU's limits");

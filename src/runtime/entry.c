@@ -1,6 +1,7 @@
 #include "runtime/entry.h"
 
 #include <stdatomic.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "base/error.h"
@@ -33,6 +34,27 @@ static void *find(void *finder, int finder_version, const char *name, int versio
     return error ? NULL : found;
 }
 
+/* Some drivers list a second version under its own name, and others under the first one's. */
+static void *find_either(void *finder, int finder_version, const char *name, int version)
+{
+    char first[64];
+    snprintf(first, sizeof first, "%.*s", (int)strcspn(name, "_"), name);
+    void *found = find(finder, finder_version, name, version);
+    return found || !strchr(name, '_') ? found : find(finder, finder_version, first, version);
+}
+
+static int open_loaded_driver(void **finder, int *version)
+{
+    void *driver = lca_library_open("libcuda.so.1");
+    void *newer = driver ? lca_library_symbol(driver, "cuGetProcAddress_v2") : NULL;
+    *finder = newer || !driver ? newer : lca_library_symbol(driver, "cuGetProcAddress");
+    *version = newer ? 12000 : OLDEST_DRIVER;
+    return 0;
+}
+
+lca_live_api lca_loaded_driver = {.struct_size = sizeof(lca_live_api),
+                                  .open_driver = open_loaded_driver};
+
 static lca_status find_all(const lca_live_api *api, lca_entry_points *all)
 {
     void *finder = NULL;
@@ -41,7 +63,7 @@ static lca_status find_all(const lca_live_api *api, lca_entry_points *all)
     if (error || !finder)
         return lca_cuda_status(api, error ? error : LCA_CU_INSUFFICIENT_DRIVER, "start CUDA");
     for (size_t i = 0; i < LCA_COUNT(entries); i++) {
-        void *found = find(finder, finder_version, entries[i].name, entries[i].version);
+        void *found = find_either(finder, finder_version, entries[i].name, entries[i].version);
         if (!found && entries[i].version <= OLDEST_DRIVER)
             return LCA_FAIL(LCA_ERR_CUDA,
                             "the NVIDIA driver lacks %s; install one for CUDA 11.3 or later",

@@ -94,6 +94,8 @@ typedef struct lca_cu_launch_config {
     X(CtxGetId, 12000, (void *, unsigned long long *))                                             \
     X(CtxGetDevResource, 12040, (void *, lca_cu_resource *, int))                                  \
     X(StreamGetCtx, 9020, (void *, void **))                                                       \
+    X(StreamGetCtx_v2, 12050, (void *, void **, void **))                                          \
+    X(CtxFromGreenCtx, 12040, (void **, void *))                                                   \
     X(StreamIsCapturing, 10000, (void *, int *))                                                   \
     X(ThreadExchangeStreamCaptureMode, 10010, (int *))                                             \
     X(FuncGetAttribute, 2020, (int *, int, const void *))                                          \
@@ -118,6 +120,9 @@ typedef struct lca_entry_points {
 
 /* Valid once lca_entry_load() has succeeded. */
 extern lca_entry_points lca_cu;
+
+/* For callers with no table of their own: it finds the libcuda that the process has loaded. */
+extern lca_live_api lca_loaded_driver;
 
 lca_status lca_entry_load(const lca_live_api *api);
 

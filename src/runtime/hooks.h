@@ -6,7 +6,7 @@
 
 #include <stdbool.h>
 
-#include <lcadvise/lcadvise.h>
+#include "gpu/code.h"
 
 /* Where a loaded kernel came from. */
 typedef struct lca_kernel_origin {
@@ -16,16 +16,17 @@ typedef struct lca_kernel_origin {
     uint32_t binary_cc;
 } lca_kernel_origin;
 
-/* Fills *traits, which starts as LCA_TRAITS_INIT. After any failure but LCA_ERR_MEMORY the kernel
- * is advised from sizes. Called once per kernel, one call at a time. */
-typedef lca_status lca_code_reader(const lca_kernel_origin *origin, lca_traits *traits);
+/* Fills *code, which starts as zeros. After any failure but LCA_ERR_MEMORY the kernel is advised
+ * from sizes. Called once per kernel, one call at a time. */
+typedef lca_status lca_code_reader(const lca_kernel_origin *origin, lca_code *code);
 
-/* What a tuning holds for. The store adds a digest of the code, where origin leads to it. */
+/* What a tuning holds for. Nothing in it comes from analysing the code, which releases improve. */
 typedef struct lca_tuning_key {
     const lca_device *device; /* Its name, cc and sm_count tell GPUs and their parts apart. */
     const lca_kernel_origin *origin;
-    uint64_t kernel_digest; /* Of its name, resources and traits: the same in every run. */
+    uint64_t kernel_digest; /* Of its name and resources. */
     const char *problem;    /* ASCII, with sizes grouped: "each 4096x1024 pow2 smem=512". */
+    uint64_t ptx_digest;    /* Of PTX that was handed over. If 0, the store digests the code. */
 } lca_tuning_key;
 
 typedef struct lca_tuning {

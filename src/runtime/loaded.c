@@ -169,13 +169,14 @@ int lca_loaded_count_blocks(const lca_live_api *api, const lca_loaded *loaded, u
 }
 
 int lca_loaded_count_clusters(const lca_loaded *loaded, const uint32_t block[3],
-                              uint32_t dynamic_smem, const uint32_t cluster[3], int *clusters)
+                              uint32_t dynamic_smem, const uint32_t cluster[3], void *stream,
+                              int *clusters)
 {
     lca_cu_launch_attribute shape = {LCA_CU_LAUNCH_CLUSTER, {cluster[0], cluster[1], cluster[2]}};
-    /* No stream: the current context decides, and a capturing stream must not be asked. */
     lca_cu_launch_config config = {.grid = {cluster[0], cluster[1], cluster[2]},
                                    .block = {block[0], block[1], block[2]},
                                    .dynamic_smem = dynamic_smem,
+                                   .stream = stream,
                                    .attributes = &shape,
                                    .attribute_count = 1};
     *clusters = 0;

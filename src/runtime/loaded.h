@@ -56,6 +56,7 @@ lca_status lca_loaded_allow(const lca_live_api *api, const lca_loaded *loaded, s
 int lca_loaded_count_blocks(const lca_live_api *api, const lca_loaded *loaded, uint32_t threads,
                             uint32_t dynamic_smem, int *blocks);
 int lca_loaded_count_clusters(const lca_loaded *loaded, const uint32_t block[3],
-                              uint32_t dynamic_smem, const uint32_t cluster[3], int *clusters);
+                              uint32_t dynamic_smem, const uint32_t cluster[3], void *stream,
+                              int *clusters);
 
 #endif

@@ -6,7 +6,7 @@ system_sources += \
 	src/runtime/entry.c src/runtime/entry.h \
 	src/runtime/gpu.c src/runtime/gpu.h \
 	src/runtime/hooks.h \
-	src/runtime/known_traits.c src/runtime/known_traits.h \
+	src/runtime/known_code.c src/runtime/known_code.h \
 	src/runtime/loaded.c src/runtime/loaded.h \
 	src/runtime/race.c src/runtime/race.h \
 	src/runtime/saved.c src/runtime/saved.h \

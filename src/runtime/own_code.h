@@ -5,7 +5,7 @@
 #include "runtime/hooks.h"
 
 /* Each gives LCA_ERR_NOT_FOUND if the file that holds the kernel's stub lacks what it needs. */
-lca_status lca_own_code_traits(const lca_kernel_origin *origin, lca_traits *traits);
+lca_status lca_own_code_read(const lca_kernel_origin *origin, lca_code *code);
 
 /* Of the kernel's machine code, or of its PTX if the driver compiled that. */
 lca_status lca_own_code_digest(const lca_kernel_origin *origin, uint64_t *digest);

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/arithmetic.h"
+#include "base/digest.h"
 #include "base/text.h"
 #include "runtime/confirm.h"
 #include "runtime/shared.h"
@@ -44,8 +45,9 @@ static void add_number(description *words, const char *name, uint64_t value)
 
 static description describe(const lca_problem *problem, const lca_group *group)
 {
-    static const char *const mappings[] = {"auto", "each", "stride", "rows"};
-    static const char *const flags[] = {"pow2", "square", "cooperative", "nonportable", "textbook"};
+    static const char *const mappings[] = {"auto", "each", "stride", "rows", "warps"};
+    static const char *const flags[] = {"pow2",     "square", "cooperative", "nonportable",
+                                        "textbook", "exact",  "any_block"};
     description words = {""};
     add(&words, "%s", mappings[problem->mapping]);
     for (uint32_t axis = 0; axis < problem->dims; axis++)
@@ -55,6 +57,8 @@ static description describe(const lca_problem *problem, const lca_group *group)
             add(&words, " %s", flags[bit]);
     if (problem->block[0])
         add(&words, " block=%s", lca_shape(problem->block).text);
+    if (lca_volume(problem->per_thread) > 1)
+        add(&words, " per_thread=%s", lca_shape(problem->per_thread).text);
     add_number(&words, "max_block", problem->max_block_threads);
     add_number(&words, "multiple", problem->block_multiple);
     add_number(&words, "cluster", problem->cluster);
@@ -67,15 +71,15 @@ static description describe(const lca_problem *problem, const lca_group *group)
 
 static lca_tuning_key key_of(const lca_call *call, const description *problem)
 {
-    return (lca_tuning_key){&call->prepared.inputs.device, &call->origin, call->kernel_digest,
-                            problem->text};
+    return (lca_tuning_key){&call->prepared->inputs.device, &call->origin,
+                            lca_call_kernel_digest(call, 0), problem->text, call->known.ptx_digest};
 }
 
 /* Only a grid-stride loop's grid is a matter of choice. */
 static uint32_t chosen_blocks(const lca_call *call, const lca_candidate *candidate)
 {
-    return call->prepared.inputs.problem.mapping == LCA_MAPPING_STRIDE ? candidate->stride_blocks
-                                                                       : 0;
+    return call->prepared->inputs.problem.mapping == LCA_MAPPING_STRIDE ? candidate->stride_blocks
+                                                                        : 0;
 }
 
 bool lca_saved_find(const lca_call *call, const lca_group *group, lca_candidate *candidate)
@@ -83,12 +87,18 @@ bool lca_saved_find(const lca_call *call, const lca_group *group, lca_candidate 
     const lca_tuning_store *store = lca_shared.store;
     if (!store)
         return false;
-    const lca_problem *problem = &call->prepared.inputs.problem;
+    const lca_problem *problem = &call->prepared->inputs.problem;
     description words = describe(problem, group);
     lca_tuning_key key = key_of(call, &words);
     lca_tuning saved = {0};
-    return store->load(&key, &saved) &&
-           lca_confirmed_block(call, saved.block, saved.stride_blocks, candidate);
+    bool found = store->load(&key, &saved);
+    /* Release 0.1 mixed in the traits, and they are all that leads to a driver API kernel's. */
+    if (!found && call->known.only_traits) {
+        uint64_t traits = lca_digest(0, call->kernel.traits, sizeof(lca_traits)) | 1;
+        key.kernel_digest = lca_call_kernel_digest(call, traits);
+        found = store->load(&key, &saved);
+    }
+    return found && lca_confirmed_block(call, saved.block, saved.stride_blocks, candidate);
 }
 
 void lca_saved_add(const lca_call *call, const lca_group *group, const uint64_t size[3],
@@ -97,7 +107,7 @@ void lca_saved_add(const lca_call *call, const lca_group *group, const uint64_t 
     const lca_tuning_store *store = lca_shared.store;
     if (!store)
         return;
-    description words = describe(&call->prepared.inputs.problem, group);
+    description words = describe(&call->prepared->inputs.problem, group);
     lca_tuning_key key = key_of(call, &words);
     lca_tuning tuning = {{size[0], size[1], size[2]},
                          {candidate->block[0], candidate->block[1], candidate->block[2]},

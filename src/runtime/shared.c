@@ -4,9 +4,9 @@
 #include "runtime/own_code.h"
 
 /* Weak, since --without-io leaves the reader out, as does a static link that names no libelf. */
-#pragma weak lca_own_code_traits
+#pragma weak lca_own_code_read
 
-lca_shared_state lca_shared = {.reader = lca_own_code_traits};
+lca_shared_state lca_shared = {.reader = lca_own_code_read};
 
 void lca_cache_drop(void)
 {

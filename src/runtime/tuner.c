@@ -80,12 +80,12 @@ static void choose_launch(const lca_call *call, session *state, lca_result *resu
     state->warm = true;
     int runner = timed ? lca_race_next(&state->race) : LCA_RACE_NOBODY;
     if (runner != LCA_RACE_NOBODY)
-        result->trial = lca_stopwatch_take(call->key.context_id);
+        result->trial = lca_stopwatch_take(call->context.id);
     if (!result->trial)
         return;
     result->candidate = state->candidates[runner];
     lca_race_start(&state->race, runner);
-    float scale = scale_between(call->prepared.inputs.problem.size, state->size);
+    float scale = scale_between(call->prepared->inputs.problem.size, state->size);
     state->trials[state->trial_count++] = (trial){result->trial, scale, (uint16_t)runner, 0};
 }
 
@@ -115,7 +115,7 @@ static bool advance(const lca_call *call, const lca_group *group, session *state
 static lca_status open_session(lca_call *call, const lca_group *group, session *state)
 {
     memset(state, 0, sizeof *state);
-    memcpy(state->size, call->prepared.inputs.problem.size, sizeof state->size);
+    memcpy(state->size, call->prepared->inputs.problem.size, sizeof state->size);
     size_t count = 1;
     lca_status status = lca_call_complete(call);
     if (status == LCA_OK && !lca_saved_find(call, group, &state->candidates[0]))
@@ -128,7 +128,7 @@ static lca_status save_winner(lca_call *call, const lca_group *group, const sess
 {
     int winner = lca_race_leader(&state->race);
     lca_status status = lca_call_complete(call);
-    if (status == LCA_OK && call->prepared.id == group->prepared_id)
+    if (status == LCA_OK && call->prepared->id == group->prepared_id)
         lca_saved_add(call, group, state->size, &state->candidates[winner],
                       lca_race_time(&state->race, winner));
     return status;
@@ -157,10 +157,11 @@ static lca_status take_turn(lca_call *call, const lca_group *group, lca_result *
 
 static lca_status find_group(lca_call *call, lca_group *group)
 {
-    const lca_problem *problem = &call->prepared.inputs.problem;
+    const lca_problem *problem = &call->prepared->inputs.problem;
     lca_result advised = {0};
     lca_status status = problem->smem_callback ? lca_advised_answer(call, &advised) : LCA_OK;
-    group->prepared_id = call->prepared.id;
+    group->prepared_id = call->prepared->id;
+    group->dynamic_smem = problem->dynamic_smem;
     group->callback_smem = advised.candidate.dynamic_smem;
     lca_group_size(group, problem->dims, problem->size);
     return status;
@@ -168,7 +169,7 @@ static lca_status find_group(lca_call *call, lca_group *group)
 
 lca_status lca_tuned_answer(lca_call *call, lca_result *result)
 {
-    const uint64_t *size = call->prepared.inputs.problem.size;
+    const uint64_t *size = call->prepared->inputs.problem.size;
     if (!size[0] || !size[1] || !size[2])
         return lca_advised_answer(call, result);
     lca_group group;

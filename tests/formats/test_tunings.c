@@ -97,7 +97,7 @@ static json_t *key_for(const char *kernel, const char *problem)
     lca_device device = first_gpu();
     strcpy(device.name, "Test GPU"); /* NOLINT(clang-analyzer-security.insecureAPI.strcpy) */
     lca_kernel_origin origin = {.name = kernel};
-    return lca_tunings_key(&(lca_tuning_key){&device, &origin, 2, problem}, 1);
+    return lca_tunings_key(&(lca_tuning_key){&device, &origin, 2, problem, 0}, 1);
 }
 
 static lca_status save(const char *kernel, unsigned number)

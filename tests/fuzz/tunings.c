@@ -12,7 +12,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
         return 0;
     lca_device device = {.cc = 90, .name = "Test GPU", .sm_count = 132};
     lca_kernel_origin origin = {.name = "relax"};
-    json_t *key = lca_tunings_key(&(lca_tuning_key){&device, &origin, 2, "each 4096x1024"}, 1);
+    json_t *key = lca_tunings_key(&(lca_tuning_key){&device, &origin, 2, "each 4096x1024", 0}, 1);
     lca_tuning tuning = {0};
     lca_tunings_get(entries, key, &tuning);
     lca_text text = {0};

@@ -17,10 +17,10 @@ int main(int argc, char **argv)
         return 2;
     }
     lca_kernel_origin origin = {*stub, argv[2], 90, 90};
-    lca_traits traits = LCA_TRAITS_INIT;
+    lca_code code;
     uint64_t digest = 0;
-    if (lca_own_code_traits(&origin, &traits) == LCA_OK)
-        printf("%u", (unsigned)traits.required_block[0]);
+    if (lca_own_code_read(&origin, &code) == LCA_OK)
+        printf("%u", (unsigned)code.traits.required_block[0]);
     else
         printf("none");
     lca_status status = lca_own_code_digest(&origin, &digest);

@@ -64,6 +64,25 @@ START_TEST(a_green_context_has_its_own_sms)
 }
 END_TEST
 
+START_TEST(a_green_context_may_be_current_on_another_thread)
+{
+    fake.driver_version = 12060; /* It also refuses cuStreamGetCtx() the stream. */
+    fake_kernel *kernel = plain_kernel();
+    fake_context green = {.green_sms = 40, .threads = 1};
+    fake_stream stream = {.context = fake_open(&green)};
+    assert_sized_for(kernel, &stream, 40);
+    ck_assert_ptr_null(fake_current);
+    lca_launch l = {0};
+    for (int i = 0; i < 100 && l.basis != LCA_FROM_TUNING; i++) {
+        ASSERT_OK(lca_tune_begin(kernel, lca_each(1 << 20), &stream, &l));
+        ASSERT_RUNS(kernel, &l);
+        ASSERT_OK(lca_tune_end(&l));
+    }
+    ck_assert(l.basis == LCA_FROM_TUNING && l.sm_count == 40);
+    assert_sized_for(kernel, NULL, 132);
+}
+END_TEST
+
 START_TEST(mig_and_mps_give_part_of_a_gpu)
 {
     fake_kernel *kernel = plain_kernel();
@@ -167,7 +186,8 @@ START_TEST(a_kernel_outside_the_caller_is_checked_every_time)
 END_TEST
 
 RUN_TESTS("contexts", each_gpu_gets_its_own_advice_and_opt_in, a_green_context_has_its_own_sms,
-          mig_and_mps_give_part_of_a_gpu, a_dead_stream_is_an_error, capture_is_left_whole,
-          a_reset_loses_no_opt_in, an_old_driver_will_do, too_old_a_driver_is_named,
+          a_green_context_may_be_current_on_another_thread, mig_and_mps_give_part_of_a_gpu,
+          a_dead_stream_is_an_error, capture_is_left_whole, a_reset_loses_no_opt_in,
+          an_old_driver_will_do, too_old_a_driver_is_named,
           a_library_that_is_reloaded_starts_afresh,
           a_kernel_outside_the_caller_is_checked_every_time)

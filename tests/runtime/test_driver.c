@@ -134,7 +134,80 @@ START_TEST(fills_a_launch_config)
 }
 END_TEST
 
+#define PTX_HEAD ".version 8.0\n.target sm_75\n.address_size 64\n"
+/* A kernel that steps by a fixed block. */
+#define PTX_KERNEL(name, block)                                                                    \
+    ".visible .entry " name "(.param .u64 out) {\n .reg .b32 %r<4>; .reg .b64 %rd<4>;\n"           \
+    " ld.param.u64 %rd1, [out]; mov.u32 %r1, %ctaid.x; mov.u32 %r2, %tid.x;\n"                     \
+    " mad.lo.s32 %r3, %r1, " block ", %r2; mul.wide.u32 %rd2, %r3, 4;\n"                           \
+    " add.s64 %rd3, %rd1, %rd2; st.global.u32 [%rd3], %r3; ret; }\n"
+
+static const char two_kernels[] = PTX_HEAD PTX_KERNEL("other", "96") PTX_KERNEL("plain", "192");
+
+START_TEST(ptx_that_is_handed_over_is_read_until_forgotten)
+{
+    use_gpu(0);
+    fake_function *function = &plain_kernel()->on[0];
+    lca_launch l;
+    ASSERT_OK(lca_driver_advise(function, lca_each(192000), NULL, &l));
+    ck_assert(l.basis == LCA_FROM_SIZES && l.safety == LCA_SAFETY_UNREAD);
+    ASSERT_OK(lca_driver_set_ptx(function, two_kernels, strlen(two_kernels)));
+
+    const char *wrong = PTX_HEAD PTX_KERNEL("other", "96");
+    ASSERT_FAILS(lca_driver_set_ptx(function, wrong, strlen(wrong)), LCA_ERR_NOT_FOUND, "plain");
+    ck_assert_int_eq(lca_driver_set_ptx(function, two_kernels, 200), LCA_ERR_INPUT);
+    ASSERT_OK(lca_driver_advise(function, lca_each(192000), NULL, &l));
+    ck_assert(l.basis == LCA_FROM_CODE && l.safety == LCA_SAFETY_UNPROVED && l.block.x == 192);
+
+    ASSERT_OK(lca_driver_set_ptx(function, NULL, 0));
+    ASSERT_OK(lca_driver_advise(function, lca_each(192000), NULL, &l));
+    ck_assert(l.basis == LCA_FROM_SIZES && l.safety == LCA_SAFETY_UNREAD);
+}
+END_TEST
+
+START_TEST(an_old_driver_takes_ptx_with_one_kernel)
+{
+    fake.driver_version = 12020;
+    use_gpu(0);
+    fake_function *function = &plain_kernel()->on[0];
+    ASSERT_FAILS(lca_driver_set_ptx(function, two_kernels, strlen(two_kernels)), LCA_ERR_NOT_FOUND,
+                 "no other");
+    const char *one = PTX_HEAD PTX_KERNEL("plain", "192");
+    ASSERT_OK(lca_driver_set_ptx(function, one, strlen(one)));
+    lca_launch l;
+    ASSERT_OK(lca_driver_advise(function, lca_each(192000), NULL, &l));
+    ck_assert_uint_eq(l.block.x, 192);
+}
+END_TEST
+
+START_TEST(the_plain_functions_answer_as_their_twins)
+{
+    use_gpu(0);
+    fake_function *function = &plain_kernel()->handle;
+    fake_stream stream = {.context = fake_current};
+    lca_problem problem = lca_each(192000);
+    lca_launch twin;
+    ASSERT_OK(lca_driver_advise(function, problem, &stream, &twin));
+    lca_launch l = {0};
+    ASSERT_FAILS(lca_function_advise(function, &problem, &stream, &l), LCA_ERR_ARGUMENT,
+                 "struct_size");
+    l.struct_size = sizeof l;
+    ASSERT_OK(lca_function_advise(function, &problem, &stream, &l));
+    ck_assert_mem_eq(&l, &twin, sizeof l);
+
+    ASSERT_OK(lca_function_set_ptx(function, two_kernels, strlen(two_kernels)));
+    ASSERT_OK(lca_function_tune_begin(function, &problem, &stream, &l));
+    ASSERT_OK(lca_tune_end(&l));
+    ck_assert_uint_eq(l.block.x, 192);
+    lca_advice *advice = NULL;
+    ASSERT_OK(lca_function_explain(function, &problem, &stream, &advice));
+    ck_assert_uint_eq(advice->choices[0]->block[0], 192);
+    lca_advice_free(advice);
+}
+END_TEST
+
 RUN_TESTS("driver API", takes_a_function_or_a_kernel, needs_a_context,
           a_kernel_runs_on_its_streams_gpu, a_reused_handle_gets_its_own_advice,
           traits_do_not_pass_to_the_next_owner_of_a_handle, tunes_and_starts_again_for_a_new_kernel,
-          fills_a_launch_config)
+          fills_a_launch_config, ptx_that_is_handed_over_is_read_until_forgotten,
+          an_old_driver_takes_ptx_with_one_kernel, the_plain_functions_answer_as_their_twins)

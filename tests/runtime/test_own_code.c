@@ -78,34 +78,33 @@ END_TEST
 
 START_TEST(the_ptx_that_the_kernel_came_from_is_read)
 {
-    lca_traits traits = LCA_TRAITS_INIT;
+    lca_code code;
     for (uint32_t cc = 75; cc <= 90; cc += 15) {
         lca_kernel_origin origin = origin_of("first", cc);
-        ASSERT_OK(lca_own_code_traits(&origin, &traits));
-        ck_assert_uint_eq(traits.required_block[0], cc == 75 ? 192 : 320);
+        ASSERT_OK(lca_own_code_read(&origin, &code));
+        ck_assert_uint_eq(code.traits.required_block[0], cc == 75 ? 192 : 320);
     }
 }
 END_TEST
 
 START_TEST(static_namesakes_count_only_if_they_agree)
 {
-    lca_traits traits = LCA_TRAITS_INIT;
+    lca_code code;
     lca_kernel_origin origin = origin_of("twin", 90);
-    ASSERT_FAILS(lca_own_code_traits(&origin, &traits), LCA_ERR_NOT_FOUND,
-                 "several static kernels");
+    ASSERT_FAILS(lca_own_code_read(&origin, &code), LCA_ERR_NOT_FOUND, "several static kernels");
     origin.name = "same";
-    ASSERT_OK(lca_own_code_traits(&origin, &traits));
-    ck_assert_uint_eq(traits.required_block[0], 96);
+    ASSERT_OK(lca_own_code_read(&origin, &code));
+    ck_assert_uint_eq(code.traits.required_block[0], 96);
 }
 END_TEST
 
 START_TEST(a_stub_in_no_file_finds_nothing)
 {
-    lca_traits traits = LCA_TRAITS_INIT;
-    lca_kernel_origin origin = {&traits, "first", 90, 90};
-    ck_assert_int_eq(lca_own_code_traits(&origin, &traits), LCA_ERR_NOT_FOUND);
+    lca_code code;
+    lca_kernel_origin origin = {&code, "first", 90, 90};
+    ck_assert_int_eq(lca_own_code_read(&origin, &code), LCA_ERR_NOT_FOUND);
     origin.stub = NULL;
-    ck_assert_int_eq(lca_own_code_traits(&origin, &traits), LCA_ERR_NOT_FOUND);
+    ck_assert_int_eq(lca_own_code_read(&origin, &code), LCA_ERR_NOT_FOUND);
 }
 END_TEST
 
@@ -128,19 +127,19 @@ END_TEST
 START_TEST(reading_recovers_from_each_failed_allocation)
 {
     lca_kernel_origin origin = origin_of("last", 90);
-    lca_traits traits = LCA_TRAITS_INIT;
+    lca_code code;
     lca_status status = LCA_ERR_MEMORY;
     size_t call = 0;
     while (status == LCA_ERR_MEMORY) {
         allocations.calls = 0;
         allocations.failing_call = ++call;
         allocations.watching = true;
-        status = lca_own_code_traits(&origin, &traits);
+        status = lca_own_code_read(&origin, &code);
         allocations.watching = false;
     }
     ASSERT_OK(status);
     ck_assert_uint_gt(call, 3);
-    ck_assert_uint_eq(traits.required_block[0], 160);
+    ck_assert_uint_eq(code.traits.required_block[0], 160);
 }
 END_TEST
 

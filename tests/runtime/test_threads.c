@@ -87,9 +87,10 @@ END_TEST
 
 static atomic_int reads, saves;
 
-static lca_status count_read(const lca_kernel_origin *origin, lca_traits *traits)
+static lca_status count_read(const lca_kernel_origin *origin, lca_code *code)
 {
-    (void)origin, (void)traits;
+    (void)origin;
+    code->traits = (lca_traits)LCA_TRAITS_INIT;
     FAKE_ADD(reads, 1);
     return LCA_OK;
 }
@@ -123,7 +124,7 @@ START_TEST(threads_share_one_reading_and_one_tuning)
     lca_use_code_reader(count_read);
     lca_use_tuning_store(&store);
     run_workers(tune_until_settled, KERNELS);
-    ck_assert_int_eq(reads, KERNELS);
+    ck_assert_int_eq(reads, KERNELS * FAKE_GPUS);
     ck_assert_int_eq(saves, KERNELS * FAKE_GPUS);
 }
 END_TEST

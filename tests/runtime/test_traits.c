@@ -8,12 +8,12 @@
 static int reads;
 static lca_status read_status;
 
-static lca_status reader(const lca_kernel_origin *origin, lca_traits *traits)
+static lca_status reader(const lca_kernel_origin *origin, lca_code *code)
 {
     reads++;
     ck_assert_str_eq(origin->name, ((const fake_kernel *)origin->stub)->name);
     ck_assert_uint_eq(origin->ptx_cc, 75);
-    traits->required_block[0] = 160;
+    code->traits = traits_with_block(160);
     return read_status;
 }
 
@@ -81,7 +81,7 @@ START_TEST(code_is_read_once_for_each_kernel)
         lca_launch l = advised(kernel, n);
         ck_assert(l.block.x == 160 && l.basis == LCA_FROM_CODE);
     }
-    ck_assert_int_eq(reads, 1);
+    ck_assert_int_eq(reads, FAKE_GPUS); /* Each runs other machine code. */
     lca_traits traits = traits_with_block(96);
     ASSERT_OK(lca_set_traits(kernel, &traits));
     ck_assert_uint_eq(advised(kernel, 1).block.x, 96);
@@ -162,9 +162,10 @@ static lca_status advise_and_tune(void *kernel)
     return status;
 }
 
-START_TEST(advice_and_tuning_never_allocate)
+START_TEST(only_a_kernels_first_call_allocates)
 {
-    ASSERT_OK(run_failing(advise_and_tune, plain_kernel(), 0));
+    advised(plain_kernel(), 1);
+    ASSERT_OK(run_failing(advise_and_tune, &stubs[0], 0));
     ck_assert_uint_eq(allocations.calls, 0);
 }
 END_TEST
@@ -173,4 +174,4 @@ RUN_TESTS("traits in an app", traits_are_copied_and_hold_until_forgotten,
           bad_traits_leave_the_old_ones, an_explanation_carries_the_warnings,
           no_number_of_kernels_pushes_traits_out, code_is_read_once_for_each_kernel,
           code_that_cannot_be_read_leaves_sizes, setting_traits_survives_each_failed_allocation,
-          advice_and_tuning_never_allocate)
+          only_a_kernels_first_call_allocates)

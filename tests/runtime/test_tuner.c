@@ -271,6 +271,7 @@ START_TEST(events_are_bounded_and_not_used_after_a_reset)
             ASSERT_OK(lca_tune_end(&l));
         }
         cudaDeviceReset();
+        cudaSetDevice(0);
     }
     ck_assert_int_le(fake.events_created, 2 * (2048 + 64));
     app.stream.lags = false;

@@ -33,8 +33,8 @@ static lca_status refresh(void)
 /* A kernel whose code is out of reach is known by its name, resources and traits alone. */
 static json_t *key_of(const lca_tuning_key *key)
 {
-    uint64_t digest = 0;
-    return lca_own_code_digest(key->origin, &digest) == LCA_ERR_MEMORY
+    uint64_t digest = key->ptx_digest;
+    return !digest && lca_own_code_digest(key->origin, &digest) == LCA_ERR_MEMORY
                ? NULL
                : lca_tunings_key(key, digest);
 }

@@ -34,6 +34,7 @@ typedef struct CUlaunchConfig {
     unsigned numAttrs;
 } CUlaunchConfig;
 
+#define cuGetProcAddress cuGetProcAddress_v2
 int cuGetProcAddress(const char *name, void **found, int version, uint64_t flags, int *result);
 
 #endif

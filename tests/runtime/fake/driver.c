@@ -157,6 +157,10 @@ static int cuCtxGetDevice(int *gpu)
 
 static int cuCtxPushCurrent(fake_context *context)
 {
+    if (context->green_sms && FAKE_ADD(context->threads, 1) && fake.driver_version < 13050) {
+        FAKE_ADD(context->threads, -1);
+        return FAKE_CONTEXT_IN_USE;
+    }
     pushed_over[push_depth++] = fake_current;
     fake_current = context;
     return 0;
@@ -166,7 +170,15 @@ static int cuCtxPopCurrent(fake_context **context)
 {
     if (context)
         *context = fake_current;
+    if (fake_current->green_sms)
+        FAKE_ADD(fake_current->threads, -1);
     fake_current = pushed_over[--push_depth];
+    return 0;
+}
+
+static int cuCtxFromGreenCtx(fake_context **context, fake_green green)
+{
+    *context = (void *)((char *)green - offsetof(fake_context, green_sms));
     return 0;
 }
 
@@ -209,7 +221,7 @@ int cuGetProcAddress(const char *name, void **found, int version, uint64_t flags
         const char *name;
         int version;
         void *address;
-    } entries[] = {ENTRY(cuGetProcAddress, 11030),
+    } entries[] = {{"cuGetProcAddress", 11030, (void *)cuGetProcAddress},
                    ENTRY(cuGetErrorString, 6000),
                    ENTRY(cuDeviceGetAttribute, 2000),
                    ENTRY(cuDeviceGetName, 2000),
@@ -222,6 +234,8 @@ int cuGetProcAddress(const char *name, void **found, int version, uint64_t flags
                    ENTRY(cuCtxGetId, 12000),
                    ENTRY(cuCtxGetDevResource, 12040),
                    ENTRY(cuStreamGetCtx, 9020),
+                   {"cuStreamGetCtx", 12050, (void *)cuStreamGetCtx_v2},
+                   ENTRY(cuCtxFromGreenCtx, 12040),
                    ENTRY(cuStreamIsCapturing, 10000),
                    ENTRY(cuThreadExchangeStreamCaptureMode, 10010),
                    ENTRY(cuFuncGetAttribute, 2020),

@@ -26,10 +26,12 @@ enum {
     FAKE_NOT_A_KERNEL = 98,
     FAKE_NO_DEVICE = 100,
     FAKE_NO_CONTEXT = 201,
+    FAKE_CONTEXT_IN_USE = 216,
     FAKE_BAD_HANDLE = 400,
     FAKE_NOT_READY = 600,
     FAKE_DESTROYED = 709,
     FAKE_TOO_LARGE = 720,
+    FAKE_NOT_SUPPORTED = 801,
     FAKE_CAPTURE_IMPLICIT = 906,
     FAKE_BAD_CLUSTER = 912
 };
@@ -43,8 +45,12 @@ typedef struct fake_gpu {
 typedef struct fake_context {
     int gpu;
     unsigned green_sms, affinity_sms; /* 0 for the whole GPU. */
-    atomic_ullong id;                 /* 0 before its first use and after a reset. */
+    atomic_int threads; /* That a green context is current on, besides fake_current. */
+    atomic_ullong id;   /* 0 before its first use and after a reset. */
 } fake_context;
+
+/* A CUgreenCtx is the address of its context's green_sms, since it is no CUcontext. */
+typedef unsigned *fake_green;
 
 typedef struct CUstream_st {
     fake_context *context;
@@ -112,6 +118,7 @@ int cuOccupancyMaxActiveClusters(int *clusters, fake_function *function,
 
 struct fake_event;
 int cuStreamGetCtx(fake_stream *stream, fake_context **context);
+int cuStreamGetCtx_v2(fake_stream *stream, fake_context **context, fake_green *green);
 int cuStreamIsCapturing(fake_stream *stream, int *status);
 int cuThreadExchangeStreamCaptureMode(int *mode);
 int cuEventCreate(struct fake_event **event, unsigned flags);

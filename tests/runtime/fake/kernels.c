@@ -154,8 +154,9 @@ int cuOccupancyMaxActiveClusters(int *clusters, fake_function *function,
     unsigned size =
         shape->value.clusterDim.x * shape->value.clusterDim.y * shape->value.clusterDim.z;
     unsigned threads = config->blockDimX * config->blockDimY * config->blockDimZ;
+    const fake_context *context = config->hStream ? config->hStream->context : fake_current;
     *clusters =
-        resident_clusters(function, fake_current, (int)threads, config->sharedMemBytes, (int)size);
+        resident_clusters(function, context, (int)threads, config->sharedMemBytes, (int)size);
     return *clusters < 0 ? FAKE_BAD_CLUSTER : 0;
 }
 

@@ -25,7 +25,7 @@ fake_stream *fake_stream_of(fake_stream *stream)
     return is_default(stream) ? &fake.default_stream[fake_current->gpu] : stream;
 }
 
-int cuStreamGetCtx(fake_stream *stream, fake_context **context)
+static int context_of(fake_stream *stream, fake_context **context)
 {
     if (is_default(stream) && fake.capture) {
         FAKE_ADD(fake.broken_captures, 1);
@@ -33,6 +33,22 @@ int cuStreamGetCtx(fake_stream *stream, fake_context **context)
     }
     *context = is_default(stream) ? fake_current : stream->context;
     return *context ? 0 : FAKE_BAD_HANDLE;
+}
+
+int cuStreamGetCtx(fake_stream *stream, fake_context **context)
+{
+    int error = context_of(stream, context);
+    bool refuses_green = fake.driver_version >= 12050 && fake.driver_version < 13000;
+    return !error && refuses_green && (*context)->green_sms ? FAKE_NOT_SUPPORTED : error;
+}
+
+int cuStreamGetCtx_v2(fake_stream *stream, fake_context **context, fake_green *green)
+{
+    int error = context_of(stream, context);
+    *green = !error && (*context)->green_sms ? &(*context)->green_sms : NULL;
+    if (*green)
+        *context = fake_open(&fake.primary[(*context)->gpu]);
+    return error;
 }
 
 int cuStreamIsCapturing(fake_stream *stream, int *status)
