@@ -4,12 +4,15 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
+#include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "base/error.h"
@@ -19,7 +22,8 @@ enum {
     SMALLEST_MAPPED = 1 << 20,
     FIRST_READ = 1 << 16,
     MOST_LINKS = 40,
-    MOST_ATTEMPTS = 100
+    MOST_ATTEMPTS = 100,
+    POLLS_A_SECOND = 500
 };
 
 static lca_status refused(const char *action, const char *name, int code, const char *remedy)
@@ -120,7 +124,7 @@ void lca_file_close(lca_file *file)
 
 /* These helpers return 0 or an errno value. */
 
-static int write_all(int descriptor, const char *bytes, size_t length)
+static int write_bytes(int descriptor, const char *bytes, size_t length)
 {
     while (length) {
         ssize_t written = write(descriptor, bytes, length);
@@ -134,6 +138,25 @@ static int write_all(int descriptor, const char *bytes, size_t length)
     return 0;
 }
 
+/* A write past `ulimit -f`, or to a closed pipe, raises a signal that would end the app. It is
+ * sent to the writing thread, which holds it back and takes it. */
+static int write_all(int descriptor, const char *bytes, size_t length)
+{
+    sigset_t signals;
+    sigset_t before;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGXFSZ);
+    sigaddset(&signals, SIGPIPE);
+    pthread_sigmask(SIG_BLOCK, &signals, &before);
+    int code = write_bytes(descriptor, bytes, length);
+    if (code == EFBIG || code == EPIPE) {
+        sigdelset(&signals, code == EFBIG ? SIGPIPE : SIGXFSZ);
+        sigtimedwait(&signals, NULL, &(struct timespec){0});
+    }
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return code;
+}
+
 static int close_after(int descriptor, int code)
 {
     return close(descriptor) != 0 && !code ? errno : code;
@@ -145,7 +168,22 @@ static size_t directory_length(const char *path)
     return slash ? (size_t)(slash + 1 - path) : 0;
 }
 
-/* Unlike realpath(), this also follows a link to a file that does not exist yet. */
+static bool same_file(const struct stat *a, const struct stat *b)
+{
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+/* Whether the path is the link that stands for a process's open file, as /dev/stdout leads to. */
+static bool is_descriptor_link(const char *path)
+{
+    struct stat link;
+    struct stat own;
+    return lstat(path, &link) == 0 && S_ISLNK(link.st_mode) && stat("/proc/self/fd", &own) == 0 &&
+           link.st_dev == own.st_dev;
+}
+
+/* Unlike realpath(), this follows a link to a file that does not exist yet, and stops at the link
+ * for an open file. */
 static int follow_links(const char *path, char target[PATH_MAX])
 {
     if (snprintf(target, PATH_MAX, "%s", path) >= PATH_MAX)
@@ -153,7 +191,7 @@ static int follow_links(const char *path, char target[PATH_MAX])
     for (int hop = 0; hop < MOST_LINKS; hop++) {
         char link[PATH_MAX];
         ssize_t length = readlink(target, link, sizeof link);
-        if (length <= 0)
+        if (length <= 0 || is_descriptor_link(target))
             return 0;
         size_t kept = link[0] == '/' ? 0 : directory_length(target);
         if (kept + (size_t)length >= PATH_MAX)
@@ -181,19 +219,19 @@ static int create_beside(const char *target, char temporary[PATH_MAX], int *desc
     return EEXIST;
 }
 
-static int write_and_rename(const char *path, const struct stat *old, const char *bytes,
+static int write_and_rename(const char *target, const struct stat *old, const char *bytes,
                             size_t length)
 {
-    char target[PATH_MAX];
     char temporary[PATH_MAX];
     int descriptor = -1;
-    int code = follow_links(path, target);
-    if (!code)
-        code = create_beside(target, temporary, &descriptor);
+    int code = create_beside(target, temporary, &descriptor);
     if (code)
         return code;
-    if (old) /* Some file systems have no permissions to set, which is no reason to fail. */
+    /* Not everyone may set an owner, and some file systems have none: no reason to fail. */
+    if (old) {
+        (void)!fchown(descriptor, geteuid() ? (uid_t)-1 : old->st_uid, old->st_gid);
         (void)fchmod(descriptor, old->st_mode & ACCESSPERMS);
+    }
     code = write_all(descriptor, bytes, length);
     if (!code && fsync(descriptor) != 0 && errno != EINVAL)
         code = errno;
@@ -205,23 +243,112 @@ static int write_and_rename(const char *path, const struct stat *old, const char
     return code;
 }
 
-static int write_in_place(const char *path, const char *bytes, size_t length)
+/* Our own descriptor is used where the path names one, so that it keeps its place in the file. */
+static int write_in_place(const char *target, const struct stat *old, const char *bytes,
+                          size_t length)
 {
-    int descriptor = open(path, O_WRONLY | O_CLOEXEC);
+    struct stat opened;
+    int own = (int)strtol(target + directory_length(target), NULL, 10);
+    if (is_descriptor_link(target) && fstat(own, &opened) == 0 && same_file(&opened, old))
+        return write_all(own, bytes, length);
+    int descriptor = open(target, O_WRONLY | O_APPEND | O_CLOEXEC);
     return descriptor < 0 ? errno : close_after(descriptor, write_all(descriptor, bytes, length));
+}
+
+/* Renaming needs no leave to write the file itself, and root needs none at all. */
+static bool is_read_only(const char *path, const struct stat *about)
+{
+    return !(about->st_mode & (S_IWUSR | S_IWGRP | S_IWOTH)) ||
+           faccessat(AT_FDCWD, path, W_OK, AT_EACCESS) != 0;
+}
+
+static lca_status unwritable(const char *path, int code)
+{
+    return refused("write", path, code,
+                   code == EFBIG                      ? "raise the limit on file sizes (ulimit -f)"
+                   : code == ENOSPC || code == EDQUOT ? "free some space and try again"
+                                                      : "check that its folder exists and is "
+                                                        "writable");
 }
 
 lca_status lca_file_replace(const char *path, const void *bytes, size_t length)
 {
+    char target[PATH_MAX];
     struct stat old;
     bool exists = stat(path, &old) == 0;
-    int code = exists && !S_ISREG(old.st_mode)
-                   ? write_in_place(path, bytes, length)
-                   : write_and_rename(path, exists ? &old : NULL, bytes, length);
-    if (!code)
+    int code = follow_links(path, target);
+    if (code)
+        return unwritable(path, code);
+    if (exists && (!S_ISREG(old.st_mode) || is_descriptor_link(target)))
+        code = write_in_place(target, &old, bytes, length);
+    else if (exists && is_read_only(path, &old))
+        return LCA_FAIL(LCA_ERR_SYSTEM,
+                        "%s: cannot write it: it is read-only; make it writable, or name another "
+                        "file",
+                        path);
+    else
+        code = write_and_rename(target, exists ? &old : NULL, bytes, length);
+    return code ? unwritable(path, code) : LCA_OK;
+}
+
+lca_status lca_file_write_at(const lca_file_lock *lock, uint64_t offset, const void *bytes,
+                             size_t length)
+{
+    int code = !lock->is_held ? EACCES
+               : lseek(lock->descriptor, (off_t)offset, SEEK_SET) < 0
+                   ? errno
+                   : write_all(lock->descriptor, bytes, length);
+    return code ? unwritable(lock->path, code) : LCA_OK;
+}
+
+static bool is_current(const lca_file_lock *lock, struct stat *opened)
+{
+    struct stat named;
+    return fstat(lock->descriptor, opened) == 0 && stat(lock->path, &named) == 0 &&
+           same_file(&named, opened);
+}
+
+/* The lock is on the file itself, so it needs no second file and ends with a killed process.
+ * Each save replaces the file, and those who wait then move on to the new one. */
+lca_status lca_file_lock_take(const char *path, unsigned patience_seconds, lca_file_lock *lock)
+{
+    const struct timespec pause = {0, 1000000000 / POLLS_A_SECOND};
+    struct stat about;
+    *lock = (lca_file_lock){.path = path, .descriptor = -1, .created = stat(path, &about) != 0};
+    if (!lock->created && (!S_ISREG(about.st_mode) || is_read_only(path, &about)))
         return LCA_OK;
-    bool no_room = code == ENOSPC || code == EDQUOT || code == EFBIG;
-    return refused("write", path, code,
-                   no_room ? "free some space and try again"
-                           : "check that its folder exists and is writable");
+    for (unsigned polls = 0; polls < patience_seconds * POLLS_A_SECOND; polls++) {
+        if (lock->descriptor < 0)
+            lock->descriptor = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NONBLOCK, 0666);
+        if (lock->descriptor < 0)
+            return unwritable(path, errno);
+        /* On a file system with no locks, a save is still atomic. */
+        bool is_busy = flock(lock->descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+        if (!is_current(lock, &about)) {
+            polls = about.st_nlink ? polls : 0;
+            close(lock->descriptor);
+            lock->descriptor = -1;
+        } else if (!is_busy) {
+            lock->is_held = true;
+            return LCA_OK;
+        }
+        nanosleep(&pause, NULL);
+    }
+    if (lock->descriptor >= 0)
+        close(lock->descriptor);
+    return LCA_FAIL(LCA_ERR_SYSTEM, "%s: another process keeps it locked; end that process", path);
+}
+
+void lca_file_lock_release(lca_file_lock *lock)
+{
+    if (!lock->is_held)
+        return;
+    char target[PATH_MAX];
+    struct stat about;
+    if (lock->created && is_current(lock, &about) && !about.st_size &&
+        follow_links(lock->path, target) == 0)
+        unlink(target);
+    flock(lock->descriptor, LOCK_UN); /* A child that was forked meanwhile shares the lock. */
+    close(lock->descriptor);
+    lock->is_held = false;
 }

@@ -1,4 +1,5 @@
-/* Reading a whole file within a limit, and replacing one without ever leaving it half written. */
+/* Reading a whole file within a limit, replacing one without ever leaving it half written, and
+ * taking turns to do so. */
 #ifndef LCA_BASE_FILE_H
 #define LCA_BASE_FILE_H
 
@@ -25,8 +26,26 @@ lca_status lca_file_read(const char *path, uint64_t limit, lca_file *file);
 void lca_file_close(lca_file *file);
 
 /* Writes beside the path, flushes to the disk and renames, so readers see the old file or the new.
- * The old file's permissions stay, as does a symbolic link to it. A device or pipe is written to.
- */
+ * The old file's permissions stay, as does a symbolic link to it; a read-only one is refused.
+ * A device, a pipe or an open file such as /dev/stdout is written to. No signal is raised. */
 lca_status lca_file_replace(const char *path, const void *bytes, size_t length);
+
+/* Starts as {0}. */
+typedef struct lca_file_lock {
+    const char *path;
+    int descriptor; /* Open to read and write, while the lock is held. */
+    bool is_held;
+    bool created;
+} lca_file_lock;
+
+/* Waits until no other process or thread is between reading this file and replacing it, or until
+ * none has replaced it for `patience_seconds`. A missing file is empty until the lock is released.
+ * A file that cannot be replaced needs no lock, and gets none. `path` must outlive the lock. */
+lca_status lca_file_lock_take(const char *path, unsigned patience_seconds, lca_file_lock *lock);
+void lca_file_lock_release(lca_file_lock *lock);
+
+/* Writes into the locked file, raising no signal. After a failure, part may have been written. */
+lca_status lca_file_write_at(const lca_file_lock *lock, uint64_t offset, const void *bytes,
+                             size_t length);
 
 #endif

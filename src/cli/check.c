@@ -52,6 +52,9 @@ static const command_syntax syntax = {
     .max_words = SIZE_MAX,
 };
 
+/* Judging a large library under another update's lock takes seconds. */
+enum { UPDATE_PATIENCE_SECONDS = 120 };
+
 static const char *const outcome_names[] = {"note", "waived", "unchecked", "failed"};
 
 typedef struct source {
@@ -66,6 +69,7 @@ typedef struct checking {
     lca_device device;
     lca_problem problem;
     lca_file baseline;
+    lca_file_lock update_lock;
     source *sources; /* One for each word. */
     const lca_kernels **lists;
     size_t list_count;
@@ -140,12 +144,17 @@ static lca_status load_rules(checking *job)
     return status;
 }
 
+/* Updates take turns from here until they have written, so that none undoes another. */
 static lca_status load_baseline(checking *job)
 {
     const char *path = job->arguments.own[BASELINE];
     if (!path)
         return LCA_OK;
-    lca_status status = lca_file_read(path, LCA_LARGEST_BASELINE, &job->baseline);
+    lca_status status = job->gate.flags & LCA_GATE_UPDATE
+                            ? lca_file_lock_take(path, UPDATE_PATIENCE_SECONDS, &job->update_lock)
+                            : LCA_OK;
+    if (status == LCA_OK)
+        status = lca_file_read(path, LCA_LARGEST_BASELINE, &job->baseline);
     if (status != LCA_OK && status != LCA_ERR_NOT_FOUND)
         return status;
     if (!job->baseline.length && !(job->gate.flags & LCA_GATE_UPDATE))
@@ -281,13 +290,14 @@ int command_check(int argc, char **argv)
     bool written = false;
     lca_status status = load_rules(&job);
     if (status == LCA_OK)
-        status = load_baseline(&job);
-    if (status == LCA_OK)
         status = load_sources(&job);
+    if (status == LCA_OK)
+        status = load_baseline(&job);
     if (status == LCA_OK)
         status = lca_gate_check(&job.gate, job.lists, job.list_count, &job.verdict);
     if (status == LCA_OK)
         status = save_baseline(&job, &written);
+    lca_file_lock_release(&job.update_lock);
     exit_status = status == LCA_OK ? report(&job, written) : complain_of_error();
     release(&job);
     return exit_status;
