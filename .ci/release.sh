@@ -12,10 +12,17 @@ check_older_toolkits() {
     tests/runtime/toolkit/check.sh build/src/.libs/libcore.a "$work/toolkits"
 }
 
+check_newest_calculator() {
+    use_python_tools
+    ./bootstrap make src/libcore.la
+    tests/gpu/newest_oracle.sh build/src/.libs/libcore.a "$work/toolkits"
+}
+
 stage_headers() {
     need clang python3-venv
     step headers tests/package/headers.sh
     step older-toolkits check_older_toolkits
+    step newest-calculator check_newest_calculator
 }
 
 # Leaves the shell in a new folder outside the checkout, which goes when the step ends.

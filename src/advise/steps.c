@@ -16,8 +16,8 @@ typedef struct step_board {
     size_t count;
 } step_board;
 
-static const char *const limit_words[LCA_LIMIT_COUNT] = {"warps", "block slots", "registers",
-                                                         "shared memory", "barriers"};
+static const char *const limit_words[LCA_LIMIT_COUNT] = {
+    "warps", "block slots", "registers", "shared memory", "barriers", "tensor memory"};
 
 static void add_step(step_board *board, const char *code, const char *title, double value,
                      const char *working)
@@ -194,6 +194,9 @@ static void write_occupancy(step_board *board, const lca_working *w)
         STEP("limit_barriers", "Limit by barriers", r->blocks_by[LCA_LIMIT_BARRIERS], "%s",
              quotient(board, inputs->device.barriers_per_sm, "barriers per SM",
                       inputs->kernel.barriers, "per block", r->blocks_by[LCA_LIMIT_BARRIERS]));
+    if (r->blocks_by[LCA_LIMIT_TENSOR_MEMORY] != LCA_UNLIMITED)
+        STEP("limit_tensor_memory", "Limit by tensor memory", r->blocks_by[LCA_LIMIT_TENSOR_MEMORY],
+             "%s", "a block that allocates it starts with a claim on all of the SM's = 1 block");
     write_least(board, w);
     if (!r->blocks_per_sm)
         return;

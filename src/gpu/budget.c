@@ -150,7 +150,8 @@ lca_status lca_budget_compute(const lca_device *device, const lca_kernel *kernel
         "it has too few block slots; ask for fewer, larger blocks",
         "it has too few registers; use a smaller block",
         "it has too little shared memory; cut the static shared memory",
-        "it has too few barriers; use fewer named barriers"};
+        "it has too few barriers; use fewer named barriers",
+        "a kernel that allocates tensor memory has the SM to itself; ask for one block"};
     lca_inputs inputs;
     lca_traits traits;
     lca_status status = lca_inputs_import(&inputs, &traits, device, kernel, problem);

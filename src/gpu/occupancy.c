@@ -7,11 +7,12 @@
 /* A launch with clusters holds this many blocks on an SM at most, and each cluster lies within one
  * GPC of about this many SMs. Both were measured on an H100. */
 enum { CLUSTER_BLOCKS_PER_SM = 8, SMS_PER_GPC = 16 };
+enum { FIRST_CC_WITH_TENSOR_MEMORY = 100 };
 
 const char *lca_limit_name(lca_limit limit)
 {
-    static const char *const names[LCA_LIMIT_COUNT] = {"warps", "blocks", "registers",
-                                                       "shared_memory", "barriers"};
+    static const char *const names[LCA_LIMIT_COUNT] = {
+        "warps", "blocks", "registers", "shared_memory", "barriers", "tensor_memory"};
     return (unsigned)limit < LCA_COUNT(names) ? names[limit] : NULL;
 }
 
@@ -147,6 +148,10 @@ void lca_work_out(const lca_inputs *inputs, const lca_demand *demand, lca_workin
     by[LCA_LIMIT_SHARED_MEMORY] = blocks_by_shared_memory(inputs, working);
     if (!demand->textbook)
         by[LCA_LIMIT_BARRIERS] = how_many_fit(device->barriers_per_sm, inputs->kernel.barriers);
+    /* cuda_occupancy.h counts 128 "virtual resources" an SM, and such a kernel starts with all. */
+    if (!demand->textbook && (inputs->kernel.flags & LCA_KERNEL_TENSOR_MEMORY) &&
+        device->cc >= FIRST_CC_WITH_TENSOR_MEMORY)
+        by[LCA_LIMIT_TENSOR_MEMORY] = 1;
 
     result->blocks_per_sm = LCA_UNLIMITED;
     for (int limit = 0; limit < LCA_LIMIT_COUNT; limit++)

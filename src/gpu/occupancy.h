@@ -4,7 +4,7 @@
 
 #include "gpu/inputs.h"
 
-enum { LCA_LIMIT_COUNT = LCA_LIMIT_BARRIERS + 1 };
+enum { LCA_LIMIT_COUNT = LCA_LIMIT_TENSOR_MEMORY + 1 };
 
 /* What one block asks of an SM. */
 typedef struct lca_demand {

@@ -39,16 +39,17 @@ void lca_write_limits(uint32_t limited_by, lca_text *out)
                      first  ? ""
                      : last ? " and "
                             : ", ",
-                     limit == LCA_LIMIT_SHARED_MEMORY ? "shared memory"
-                     : limit == LCA_LIMIT_BLOCKS      ? "block slots"
-                                                      : lca_limit_name(limit));
+                     limit == LCA_LIMIT_SHARED_MEMORY   ? "shared memory"
+                     : limit == LCA_LIMIT_TENSOR_MEMORY ? "tensor memory"
+                     : limit == LCA_LIMIT_BLOCKS        ? "block slots"
+                                                        : lca_limit_name(limit));
         first = false;
     }
 }
 
 /* ---- What was found ---- */
 
-/* The arithmetic is exact, but only as good as the register count that went in. */
+/* The arithmetic is exact, but only as good as the figures that went in. */
 static const char *certainty(const report *page)
 {
     if (page->advice->problem->flags & LCA_TEXTBOOK)
@@ -59,7 +60,12 @@ static const char *certainty(const report *page)
         const char *code = page->style->notes[i].code;
         if (strcmp(code, "regs_estimated") == 0 || strcmp(code, "not_linked") == 0)
             return "estimated";
+        if (strcmp(code, "dynamic_smem_missing") == 0)
+            return "at most";
     }
+    for (size_t i = 0; i < page->advice->note_count; i++)
+        if (strcmp(page->advice->notes[i]->code, "dynamic_smem_missing") == 0)
+            return "at most";
     return "exact";
 }
 

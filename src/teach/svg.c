@@ -26,15 +26,17 @@ static const struct {
     [LCA_INK_SOLID + LCA_LIMIT_REGISTERS] = {"registers", "#e69f00"},
     [LCA_INK_SOLID + LCA_LIMIT_SHARED_MEMORY] = {"shared", "#cc79a7"},
     [LCA_INK_SOLID + LCA_LIMIT_BARRIERS] = {"barriers", "#d55e00"},
+    [LCA_INK_SOLID + LCA_LIMIT_TENSOR_MEMORY] = {"tensor", "#56b4e9"},
 };
 
-/* Strokes on a tile of 8 by 8: none, dots, slants, crossed slants and levels. */
+/* Strokes on a tile of 8 by 8: none, dots, slants, crossed slants, levels and uprights. */
 static const char *const hatches[LCA_LIMITS] = {
     [LCA_LIMIT_WARPS] = NULL,
     [LCA_LIMIT_BLOCKS] = "M1 2h2M5 6h2",
     [LCA_LIMIT_REGISTERS] = "M-1 1l2-2M0 8l8-8M7 9l2-2",
     [LCA_LIMIT_SHARED_MEMORY] = "M0 8l8-8M0 0l8 8",
     [LCA_LIMIT_BARRIERS] = "M0 4h8",
+    [LCA_LIMIT_TENSOR_MEMORY] = "M4 0v8",
 };
 
 /* A coordinate. lca_decimal() goes through printf, which would be most of a picture's time. */

@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 
-enum { LCA_FONT = 14, LCA_LINE = 19, LCA_LIMITS = LCA_LIMIT_BARRIERS + 1 };
+enum { LCA_FONT = 14, LCA_LINE = 19, LCA_LIMITS = LCA_LIMIT_TENSOR_MEMORY + 1 };
 
 typedef enum lca_ink {
     LCA_INK_NONE,

@@ -1,3 +1,5 @@
+EXTRA_DIST += tests/gpu/newest_oracle.sh
+
 if HAVE_CHECK
 check_PROGRAMS += tests/gpu/test_catalogue
 TESTS += tests/gpu/test_catalogue

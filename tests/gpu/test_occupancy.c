@@ -105,6 +105,20 @@ START_TEST(every_limit_that_ties_is_named)
 }
 END_TEST
 
+START_TEST(blackwell_and_rubin_have_their_own_limits)
+{
+    lca_kernel kernel = kernel_of(32, 0);
+    kernel.barriers = 4;
+    ck_assert_uint_eq(occupancy_of(gpu("b200"), kernel, block_of(64)).blocks_per_sm, 16);
+    ck_assert_uint_eq(occupancy_of(gpu("b300"), kernel, block_of(64)).blocks_per_sm, 8);
+    ck_assert_uint_eq(occupancy_of(gpu("sm_107"), kernel, block_of(64)).blocks_per_sm, 4);
+    kernel.flags = LCA_KERNEL_TENSOR_MEMORY;
+    lca_occupancy occupancy = occupancy_of(gpu("b200"), kernel, block_of(128));
+    ck_assert_uint_eq(occupancy.blocks_per_sm, 1);
+    ck_assert_uint_eq(occupancy.limited_by, 1U << LCA_LIMIT_TENSOR_MEMORY);
+}
+END_TEST
+
 START_TEST(huge_sizes_do_not_wrap)
 {
     ck_assert_uint_eq(blocks("h100", 32, (1ULL << 32) + 16, 64), 0);
@@ -145,5 +159,5 @@ END_TEST
 
 RUN_TESTS("occupancy", matches_the_runtime_on_an_h100, clusters_are_within_a_tenth_of_an_h100,
           tesla_grants_registers_to_whole_blocks, fermi_doubles_the_unit_for_some_register_counts,
-          every_limit_that_ties_is_named, huge_sizes_do_not_wrap,
-          a_budget_is_the_last_amount_that_fits)
+          every_limit_that_ties_is_named, blackwell_and_rubin_have_their_own_limits,
+          huge_sizes_do_not_wrap, a_budget_is_the_last_amount_that_fits)

@@ -1,11 +1,12 @@
-/* Block counts against the toolkit's own calculator. */
+/* Block counts against the toolkit's own calculator. CI also builds this with the newest one. */
 #include <stdio.h>
 
 #include <cuda_occupancy.h>
+#include <cuda_runtime_api.h>
 
 #include "fixtures.h"
 
-enum { LAUNCHES_EACH = 50000 };
+enum { LAUNCHES_EACH = 50000, NEWEST_HEADER = 13050 };
 
 static cudaOccError oracle(const lca_device *device, const lca_kernel *kernel,
                            const lca_problem *problem, cudaOccResult *result)
@@ -31,10 +32,13 @@ static cudaOccError oracle(const lca_device *device, const lca_kernel *kernel,
         .shmemLimitConfig = FUNC_SHMEM_LIMIT_OPTIN,
         .maxDynamicSharedSizeBytes = device->smem_per_block_optin - kernel->static_smem,
         .numBlockBarriers = (int)kernel->barriers,
+#if CUDART_VERSION >= 13000
+        .virtualResourceCount = kernel->flags & LCA_KERNEL_TENSOR_MEMORY ? 128 : 0,
+#endif
     };
     cudaOccDeviceState state = {
         .cacheConfig = CACHE_PREFER_NONE,
-        .carveoutConfig = kernel->flags ? (int)kernel->carveout_percent : -1,
+        .carveoutConfig = kernel->flags & LCA_KERNEL_CARVEOUT ? (int)kernel->carveout_percent : -1,
     };
     return cudaOccMaxActiveBlocksPerMultiprocessor(result, &properties, &attributes, &state,
                                                    (int)problem->block[0], problem->dynamic_smem);
@@ -53,6 +57,10 @@ static void compare(const lca_device *device, uint64_t *seed)
     lca_problem problem = block_of(1 + (random_below(seed, 1056) >> random_below(seed, 4)));
     kernel.barriers = random_below(seed, 17) >> random_below(seed, 4);
     kernel.flags = random_below(seed, 3) ? 0 : LCA_KERNEL_CARVEOUT;
+    if (CUDART_VERSION >= 13000 && !random_below(seed, 8))
+        kernel.flags |= LCA_KERNEL_TENSOR_MEMORY;
+    if (CUDART_VERSION < NEWEST_HEADER && device->cc == 103)
+        kernel.barriers = kernel.barriers > 0; /* Older headers give it twice its barriers. */
     kernel.carveout_percent = random_below(seed, 101);
     problem.dynamic_smem = random_bytes(seed, device->smem_per_block_optin + 4096);
     cudaOccResult expected = {0};
@@ -69,11 +77,12 @@ static void compare(const lca_device *device, uint64_t *seed)
 
 START_TEST(agrees_on_every_architecture_that_it_knows)
 {
-    /* 10.7 is in our tables alone. */
-    static const unsigned known[] = {30, 32, 35, 37, 50, 52, 53,  60,  61,  62,  70,  72, 75,
-                                     80, 86, 87, 88, 89, 90, 100, 101, 103, 110, 120, 121};
+    static const unsigned known[] = {30, 32, 35, 37, 50, 52, 53,  60,  61,  62,  70,  72,  75,
+                                     80, 86, 87, 88, 89, 90, 100, 101, 103, 107, 110, 120, 121};
     uint64_t seed = 2;
     for (size_t i = 0; i < sizeof known / sizeof *known; i++) {
+        if (known[i] == 107 && CUDART_VERSION < NEWEST_HEADER)
+            continue;
         char name[16];
         snprintf(name, sizeof name, "sm_%u", known[i]);
         lca_device device = gpu(name);
