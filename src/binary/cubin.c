@@ -17,9 +17,10 @@ enum { FIRST_CC_WITH_RESERVE = 90, RESERVE_BYTES = 1024 };
 static const lca_note not_linked = {
     "not_linked", "this code has not been through the device linker, which may add the registers "
                   "and shared memory of functions that it calls; read the linked file to be sure"};
-static const lca_note grid_counts_clusters = {
-    "grid_counts_clusters", "this kernel has __block_size__ with a cluster size, so <<<>>> takes "
-                            "the number of clusters: divide the grid by the cluster's size"};
+static const lca_note dynamic_smem_missing = {
+    "dynamic_smem_missing",
+    "this kernel seems to use dynamic shared memory, whose size only its launch has; give "
+    "--dynamic-smem, or for a Triton kernel the cache's folder"};
 
 /* The indices of the sections that belong to one section of code; 0 for none. */
 typedef struct companions {
@@ -31,9 +32,11 @@ typedef struct cubin {
     const lca_image *image;
     lca_target_name arch;
     Elf_Data *symbols;
+    Elf_Data *far_sections; /* By symbol: a section index too large for st_shndx. Or NULL. */
     size_t symbol_count;
     size_t symbol_names;
     size_t module_info;
+    bool has_tile_symbol;
     companions *of_section;
     lca_usage *usages;
     size_t *last_user; /* By symbol: the last kernel whose shared memory counted it. */
@@ -105,9 +108,35 @@ static lca_status index_sections(cubin *file)
             file->symbol_count =
                 file->symbols->d_size / gelf_fsize(file->elf.handle, ELF_T_SYM, 1, EV_CURRENT);
             file->symbol_names = section.header.sh_link;
+        } else if (section.header.sh_type == SHT_SYMTAB_SHNDX && !file->far_sections) {
+            file->far_sections = elf_getdata(elf_getscn(file->elf.handle, index), NULL);
+            if (!file->far_sections)
+                return lca_elf_refusal(file->elf.source_name, "a cubin's symbol table");
         }
     }
     return LCA_OK;
+}
+
+/* `section` receives the index of the section that holds the symbol. */
+static bool get_symbol(const cubin *file, size_t index, GElf_Sym *symbol, size_t *section)
+{
+    Elf32_Word far = 0;
+    if (index >= file->symbol_count || !gelf_getsym(file->symbols, (int)index, symbol))
+        return false;
+    if (symbol->st_shndx == SHN_XINDEX &&
+        !(file->far_sections &&
+          gelf_getsymshndx(file->symbols, file->far_sections, (int)index, symbol, &far)))
+        return false;
+    *section = symbol->st_shndx == SHN_XINDEX ? far : symbol->st_shndx;
+    return true;
+}
+
+/* The tile compiler's mark on a whole cubin, for kernels whose records name no language. */
+static bool has_tile_symbol(const cubin *file)
+{
+    static const char name[] = "___NV_TILE_LAUNCH_META_DATA___";
+    Elf_Data *names = elf_getdata(elf_getscn(file->elf.handle, file->symbol_names), NULL);
+    return names && names->d_buf && memmem(names->d_buf, names->d_size, name, sizeof name);
 }
 
 static lca_status read_usages(cubin *file)
@@ -142,10 +171,11 @@ static lca_status add_pooled_shared(cubin *file, size_t relocations, size_t user
     for (int i = 0; gelf_getrel(data, i, &rel) || gelf_getrela(data, i, &rela); i++) {
         size_t index = GELF_R_SYM(rel.r_info | rela.r_info);
         GElf_Sym symbol;
-        if (index >= file->symbol_count || !gelf_getsym(file->symbols, (int)index, &symbol))
+        size_t home = 0;
+        if (!get_symbol(file, index, &symbol, &home))
             return damaged(file);
-        if ((symbol.st_other & SYMBOL_SPACE_MASK) != SYMBOL_SHARED || symbol.st_shndx == own ||
-            symbol.st_shndx == SHN_UNDEF || file->last_user[index] == user)
+        if ((symbol.st_other & SYMBOL_SPACE_MASK) != SYMBOL_SHARED || home == own ||
+            home == SHN_UNDEF || file->last_user[index] == user)
             continue;
         file->last_user[index] = user;
         uint64_t alignment = symbol.st_value ? symbol.st_value : 1;
@@ -171,9 +201,9 @@ static lca_status read_shared(cubin *file, size_t index, const companions *parts
                             : status;
 }
 
-static lca_status read_figures(cubin *file, size_t index, size_t code_index, lca_kernel *kernel,
-                               lca_kernel_info *info)
+static lca_status read_figures(cubin *file, size_t index, size_t code_index, lca_kernel *kernel)
 {
+    lca_kernel_info info = {0};
     const companions *parts = &file->of_section[code_index];
     lca_elf_section section;
     lca_bytes code;
@@ -188,50 +218,57 @@ static lca_status read_figures(cubin *file, size_t index, size_t code_index, lca
     kernel->regs = usage->regs ? usage->regs : section.header.sh_info >> INFO_REGISTERS_AT;
     kernel->stack_bytes = usage->stack_bytes ? usage->stack_bytes : usage->frame_bytes;
     kernel->barriers = section.header.sh_flags >> FLAGS_BARRIERS_AT & FLAGS_BARRIERS_MASK;
-    if (!lca_info_read_kernel(records, code, file->image->target.cc, kernel, info))
+    if (!lca_info_read_kernel(records, code, file->image->target.cc, kernel, &info))
         return damaged(file);
+    if (file->has_tile_symbol && !info.names_language && kernel->required_block[0])
+        kernel->flags |= LCA_KERNEL_TILE;
     /* Spills live in the stack frame, so a kernel with none has none under any compiler. */
-    if (info->marks_spills || !usage->frame_bytes)
+    if (info.marks_spills || !usage->frame_bytes)
         kernel->flags |= LCA_KERNEL_SPILLS_KNOWN;
     else
         kernel->spill_stores = kernel->spill_loads = 0;
     return read_shared(file, index, parts, &kernel->static_smem);
 }
 
-static const lca_note *caveat_of(const cubin *file, const lca_kernel *kernel,
-                                 const lca_kernel_info *info)
+/* Where a module declares dynamic shared memory, each of its kernels has a section for shared
+ * memory, if only an empty one. A kernel that then waits at a barrier, or has its block fixed as
+ * Triton's have, is taken to use it. */
+static const lca_note *caveat_of(const cubin *file, size_t code_index, const lca_kernel *kernel)
 {
-    const uint32_t *cluster = kernel->required_cluster;
-    if (info->blocks_are_clusters && (cluster[0] > 1 || cluster[1] > 1 || cluster[2] > 1))
-        return &grid_counts_clusters;
-    return file->elf.header.e_type == ET_REL ? &not_linked : NULL;
+    if (file->elf.header.e_type == ET_REL)
+        return &not_linked;
+    bool uses_dynamic = file->of_section[code_index].shared && !kernel->static_smem &&
+                        (kernel->barriers || kernel->required_block[0]) &&
+                        !(kernel->flags & LCA_KERNEL_TILE);
+    return uses_dynamic ? &dynamic_smem_missing : NULL;
 }
 
 static lca_status read_symbol(cubin *file, size_t index, lca_kernels *kernels)
 {
     GElf_Sym symbol;
-    if (!gelf_getsym(file->symbols, (int)index, &symbol))
+    size_t code_index = 0;
+    if (!get_symbol(file, index, &symbol, &code_index))
         return damaged(file);
     if (GELF_ST_TYPE(symbol.st_info) != STT_FUNC || !(symbol.st_other & SYMBOL_KERNEL) ||
-        symbol.st_shndx == SHN_UNDEF)
+        code_index == SHN_UNDEF)
         return LCA_OK;
     lca_kernel kernel = {.name = elf_strptr(file->elf.handle, file->symbol_names, symbol.st_name),
                          .arch = file->arch.text};
     if (!kernel.name)
         return lca_elf_refusal(file->elf.source_name, "a cubin's symbol table");
-    if (symbol.st_shndx >= file->elf.section_count || !spend(file, strlen(kernel.name)))
+    if (code_index >= file->elf.section_count || !spend(file, strlen(kernel.name)))
         return damaged(file);
 
-    lca_kernel_info info = {0};
     lca_listed *item = NULL;
-    lca_status status = read_figures(file, index, symbol.st_shndx, &kernel, &info);
+    lca_status status = read_figures(file, index, code_index, &kernel);
     if (status == LCA_OK)
         status = lca_kernels_add(kernels, &kernel, &item);
     if (status != LCA_OK)
         return status;
     item->image = file->image;
     item->unit = file->image->unit;
-    item->caveat = caveat_of(file, &kernel, &info);
+    item->caveat = caveat_of(file, code_index, &kernel);
+    lca_listed_settle_clusters(item);
     return LCA_OK;
 }
 
@@ -244,6 +281,7 @@ lca_status lca_cubin_read(const char *bytes, size_t length, const lca_image *ima
         status = file.elf.header.e_machine == EM_CUDA ? index_sections(&file) : damaged(&file);
     if (status == LCA_OK)
         status = read_usages(&file);
+    file.has_tile_symbol = status == LCA_OK && file.symbols && has_tile_symbol(&file);
     for (size_t index = 1; index < file.symbol_count && status == LCA_OK; index++)
         status = read_symbol(&file, index, kernels);
     free(file.last_user);

@@ -20,7 +20,7 @@ enum {
     ENTRY_UNPACKED_SIZE = 56
 };
 
-enum { KIND_PTX = 1, KIND_CUBIN = 2, KIND_LTO = 8 };
+enum { KIND_PTX = 1, KIND_CUBIN = 2, KIND_LTO = 8, KIND_TILE = 128 };
 enum { FLAG_LZ4 = 0x2000, FLAG_ZSTD = 0x8000, FLAG_A_TARGET = 0x100000, FLAG_F_TARGET = 0x200000 };
 
 bool lca_is_fatbin(const void *bytes, size_t length)
@@ -59,6 +59,8 @@ static lca_status index_entries(const char *entry, size_t length, const char *so
                                 const lca_image *model, lca_images *images)
 {
     size_t container = images->container_count++;
+    size_t count_before = images->count;
+    const char *other_form = NULL;
     lca_status status = LCA_OK;
     while (length && status == LCA_OK) {
         if (length < ENTRY_LEAST)
@@ -69,17 +71,23 @@ static lca_status index_entries(const char *entry, size_t length, const char *so
             return LCA_FAIL_DAMAGED(source_name, "a fatbin entry");
 
         uint32_t kind = lca_u16(entry + ENTRY_KIND);
-        images->lto_count += kind == KIND_LTO;
         if (kind == KIND_PTX || kind == KIND_CUBIN) {
             lca_image image = *model;
             image.container = container;
             status = describe(entry, header_size, padded_size, &image)
                          ? lca_images_add(images, &image)
                          : LCA_FAIL_DAMAGED(source_name, "a fatbin entry");
+        } else if (!other_form) {
+            other_form = kind == KIND_LTO    ? "link-time IR; give the linked file"
+                         : kind == KIND_TILE ? "Tile IR; build it with -arch=sm_NN"
+                                             : "of a kind that is not known; build it with "
+                                               "-arch=sm_NN";
         }
         entry += header_size + padded_size;
         length -= header_size + padded_size;
     }
+    if (other_form && images->count == count_before)
+        lca_images_add_unread(images, model, other_form);
     return status;
 }
 

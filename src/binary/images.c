@@ -1,6 +1,7 @@
 #include "binary/images.h"
 
 #include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,6 +17,14 @@ lca_status lca_images_add(lca_images *images, const lca_image *image)
     images->items[images->count] = *image;
     images->items[images->count++].unit = unit;
     return LCA_OK;
+}
+
+void lca_images_add_unread(lca_images *images, const lca_image *model, const char *form)
+{
+    if (images->unread_count++)
+        return;
+    images->unread_form = form;
+    snprintf(images->unread_unit, sizeof images->unread_unit, "%s", model->unit ? model->unit : "");
 }
 
 void lca_images_free(lca_images *images)

@@ -30,7 +30,10 @@ typedef struct lca_images {
     size_t count;
     size_t capacity;
     size_t container_count;
-    size_t lto_count; /* Entries of link-time IR, which hold no figures and are not listed. */
+    /* Containers and members whose code is in a form with no figures, such as link-time IR. */
+    size_t unread_count;
+    const char *unread_form; /* These two are of the first. */
+    char unread_unit[256];
 } lca_images;
 
 static inline bool lca_starts_container(const lca_images *images, size_t index)
@@ -40,6 +43,7 @@ static inline bool lca_starts_container(const lca_images *images, size_t index)
 
 /* Appends a copy of `image` and of its unit. */
 lca_status lca_images_add(lca_images *images, const lca_image *image);
+void lca_images_add_unread(lca_images *images, const lca_image *model, const char *form);
 void lca_images_free(lca_images *images);
 
 /* Memory that one unpacking after another reuses. Starts as {0}. */

@@ -1,4 +1,4 @@
-/* NVIDIA does not document these records. They were checked against ptxas 12.0 to 13.0. */
+/* NVIDIA does not document these records. They were checked against ptxas 12.0 to 13.5. */
 #include "binary/info.h"
 
 #include "binary/bytes.h"
@@ -13,14 +13,19 @@ enum {
     INFO_REGISTERS = 0x2f,
     INFO_CUDA_VERSION = 0x37,
     INFO_CLUSTER = 0x3d,
+    INFO_EXPLICIT_CLUSTER = 0x3e,
     INFO_MAX_CLUSTER = 0x3f,
+    INFO_VIRTUAL_RESOURCES = 0x4a,
     INFO_BARRIERS = 0x4c,
     INFO_ANNOTATIONS = 0x55,
     INFO_BLOCKS_ARE_CLUSTERS = 0x5b,
+    INFO_LANGUAGE = 0x66,
     COMPAT_A_TARGET = 0x09
 };
 
-enum { ANNOTATION_SPILL = 1, FIRST_CUDA_TO_MARK_SPILLS = 126 };
+/* An SM has this many virtual resources, and a block that allocates tensor memory takes all. */
+enum { VIRTUAL_RESOURCES_PER_SM = 128 };
+enum { ANNOTATION_SPILL = 1, LANGUAGE_TILE = 7, FIRST_CUDA_TO_MARK_SPILLS = 126 };
 
 typedef struct record {
     uint32_t attribute;
@@ -151,7 +156,19 @@ bool lca_info_read_kernel(lca_bytes section, lca_bytes code, uint32_t cc, lca_ke
             kernel->barriers = found.value;
             break;
         case INFO_BLOCKS_ARE_CLUSTERS:
-            info->blocks_are_clusters = true;
+            kernel->flags |= LCA_KERNEL_GRID_OF_CLUSTERS;
+            break;
+        case INFO_EXPLICIT_CLUSTER:
+            kernel->flags |= LCA_KERNEL_NEEDS_CLUSTER;
+            break;
+        case INFO_VIRTUAL_RESOURCES:
+            if (found.value > VIRTUAL_RESOURCES_PER_SM / 2)
+                kernel->flags |= LCA_KERNEL_TENSOR_MEMORY;
+            break;
+        case INFO_LANGUAGE:
+            info->names_language = true;
+            if (found.value == LANGUAGE_TILE)
+                kernel->flags |= LCA_KERNEL_TILE;
             break;
         case INFO_CUDA_VERSION:
             info->marks_spills = found.value >= FIRST_CUDA_TO_MARK_SPILLS;

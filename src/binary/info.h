@@ -21,7 +21,7 @@ typedef struct lca_usage {
 /* What a kernel's section says beyond the fields of an lca_kernel. */
 typedef struct lca_kernel_info {
     bool marks_spills; /* Its compiler marks every spill, so the counts are complete. */
-    bool blocks_are_clusters;
+    bool names_language;
 } lca_kernel_info;
 
 /* These return false if the section is damaged. `usages` is indexed by symbol. */

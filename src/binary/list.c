@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/arithmetic.h"
 #include "base/array.h"
 #include "base/printable.h"
 
@@ -102,6 +103,29 @@ lca_status lca_kernels_add(lca_kernels *kernels, const lca_kernel *kernel, lca_l
     if (status == LCA_OK && added)
         *added = &kernels->items[kernels->count - 1];
     return status;
+}
+
+void lca_listed_settle_clusters(lca_listed *item)
+{
+    static const lca_note grid_counts_clusters = {
+        "grid_counts_clusters", "this kernel has __block_size__ with a cluster size, so the grid "
+                                "in <<<>>> counts clusters, not blocks"};
+    lca_kernel *kernel = &item->kernel;
+    if (kernel->required_cluster[0])
+        kernel->flags &= ~(uint32_t)LCA_KERNEL_NEEDS_CLUSTER;
+    if (lca_volume(kernel->required_cluster) <= 1)
+        kernel->flags &= ~(uint32_t)LCA_KERNEL_GRID_OF_CLUSTERS;
+    if ((kernel->flags & LCA_KERNEL_GRID_OF_CLUSTERS) && kernel->regs)
+        item->caveat = &grid_counts_clusters;
+}
+
+const lca_note *lca_listed_caveat(const lca_listed *item, const lca_problem *problem)
+{
+    bool is_stated =
+        item->launch || problem->dynamic_smem || problem->smem_per_thread || problem->smem_callback;
+    return is_stated && item->caveat && strcmp(item->caveat->code, "dynamic_smem_missing") == 0
+               ? NULL
+               : item->caveat;
 }
 
 void lca_listed_problem(const lca_listed *item, lca_problem *problem)

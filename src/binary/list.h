@@ -22,6 +22,13 @@ typedef struct lca_listed {
     const lca_device *ran_on; /* The GPU that a profile was taken on, or NULL. */
 } lca_listed;
 
+/* For a reader, once it has set the cluster flags as the code has them: keeps only those that
+ * change a launch, and adds the caveat for a grid that counts clusters. */
+void lca_listed_settle_clusters(lca_listed *item);
+
+/* The item's caveat, or NULL if its launch or the problem states what the caveat misses. */
+const lca_note *lca_listed_caveat(const lca_listed *item, const lca_problem *problem);
+
 /* Fills in from the item's launch whatever `problem` leaves out. The launch's grid goes with
  * its block, so it is not taken if the problem names a block of its own. */
 void lca_listed_problem(const lca_listed *item, lca_problem *problem);

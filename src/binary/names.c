@@ -166,20 +166,42 @@ static bool same_but_for_spaces(const char *text, const char *end, const char *t
     }
 }
 
-lca_name_match lca_name_compare(const char *readable, const char *typed)
+lca_spelling lca_spellings_of(const char *readable)
 {
-    lca_name_parts parts = lca_name_split(readable);
-    const char *end = readable + strlen(readable);
-    const char *without_void = after(typed, "void ");
-    typed = without_void ? without_void : typed;
-    for (size_t start = 0; start <= parts.function; start++) {
+    return (lca_spelling){.readable = readable, .parts = lca_name_split(readable)};
+}
+
+bool lca_next_spelling(lca_spelling *spelling)
+{
+    enum { WHOLE, NO_PARAMETERS, NO_ARGUMENTS, ENDINGS };
+    const char *readable = spelling->readable;
+    for (size_t start; (start = spelling->tried / ENDINGS) <= spelling->parts.function;) {
+        size_t ending = spelling->tried++ % ENDINGS;
         if (start && (start < 2 || !after(readable + start - 2, "::")))
             continue;
-        if (same_but_for_spaces(readable + start, end, typed))
-            return start ? LCA_MATCH_UNQUALIFIED : LCA_MATCH_WHOLE;
-        if (same_but_for_spaces(readable + start, readable + parts.parameters, typed) ||
-            same_but_for_spaces(readable + start, readable + parts.arguments, typed))
-            return start ? LCA_MATCH_UNQUALIFIED : LCA_MATCH_QUALIFIED;
+        spelling->start = readable + start;
+        spelling->length = ending == WHOLE           ? strlen(spelling->start)
+                           : ending == NO_PARAMETERS ? spelling->parts.parameters - start
+                                                     : spelling->parts.arguments - start;
+        spelling->match = start             ? LCA_MATCH_UNQUALIFIED
+                          : ending == WHOLE ? LCA_MATCH_WHOLE
+                                            : LCA_MATCH_QUALIFIED;
+        return true;
     }
+    return false;
+}
+
+const char *lca_name_without_result(const char *name)
+{
+    const char *rest = after(name, "void ");
+    return rest ? rest : name;
+}
+
+lca_name_match lca_name_compare(const char *readable, const char *typed)
+{
+    typed = lca_name_without_result(typed);
+    for (lca_spelling one = lca_spellings_of(readable); lca_next_spelling(&one);)
+        if (same_but_for_spaces(one.start, one.start + one.length, typed))
+            return one.match;
     return LCA_MATCH_NONE;
 }

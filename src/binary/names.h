@@ -31,6 +31,23 @@ typedef enum lca_name_match {
     LCA_MATCH_WHOLE
 } lca_name_match;
 
+/* One of the parts of a readable name that people may type for the whole. */
+typedef struct lca_spelling {
+    const char *start;
+    size_t length;
+    lca_name_match match;
+    const char *readable; /* The rest is lca_next_spelling()'s. */
+    lca_name_parts parts;
+    size_t tried;
+} lca_spelling;
+
+/* Gives them one by one, the best match first. False after the last. */
+lca_spelling lca_spellings_of(const char *readable);
+bool lca_next_spelling(lca_spelling *spelling);
+
+/* Skips the "void " that profilers and people put before a kernel's name. */
+const char *lca_name_without_result(const char *name);
+
 /* Spaces do not count, on either side. */
 lca_name_match lca_name_compare(const char *readable, const char *typed);
 

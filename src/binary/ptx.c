@@ -9,6 +9,13 @@ static const lca_note regs_unknown = {
     "regs_unknown", "this is PTX, whose register count is not known until it is compiled for a "
                     "GPU, so registers set no limit here"};
 
+static uint32_t flags_of(const ptx_function *function, const ptx_usage *usage)
+{
+    return (function->explicit_cluster ? LCA_KERNEL_NEEDS_CLUSTER : 0) |
+           (function->blocks_are_clusters ? LCA_KERNEL_GRID_OF_CLUSTERS : 0) |
+           (usage->allocates_tensor_memory ? LCA_KERNEL_TENSOR_MEMORY : 0);
+}
+
 static lca_status add_kernel(const ptx_module *module, const ptx_function *function,
                              const lca_image *image, lca_kernels *kernels)
 {
@@ -20,7 +27,8 @@ static lca_status add_kernel(const ptx_module *module, const ptx_function *funct
     char *name = strndup(function->name.at, function->name.length);
     if (!name)
         return LCA_FAIL_MEMORY();
-    lca_kernel kernel = {.name = name,
+    lca_kernel kernel = {.flags = flags_of(function, &usage),
+                         .name = name,
                          .arch = arch.text,
                          .static_smem = usage.static_smem,
                          .barriers = usage.barriers,
@@ -36,6 +44,7 @@ static lca_status add_kernel(const ptx_module *module, const ptx_function *funct
     item->image = image;
     item->unit = image->unit;
     item->caveat = &regs_unknown;
+    lca_listed_settle_clusters(item);
     return LCA_OK;
 }
 

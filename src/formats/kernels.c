@@ -71,14 +71,29 @@ static lca_status drop_relinked(lca_kernels *kernels)
 
 static lca_status refuse_empty(const lca_images *images, const char *source_name)
 {
-    if (images->lto_count)
-        return LCA_FAIL(LCA_ERR_INPUT, "%s: its device code is link-time IR; give the linked file",
-                        source_name);
     return LCA_FAIL(LCA_ERR_NOT_FOUND, "%s: no kernels: %s", source_name,
                     images->count ? "its device code has no __global__ function; give a file that "
                                     "has one, or that instantiates the template"
                                   : "it holds no CUDA device code; give a file that nvcc compiled "
                                     "from a .cu source");
+}
+
+static lca_status warn_of_unread(const lca_images *images, lca_kernels *kernels)
+{
+    lca_text where = {0};
+    if (*images->unread_unit)
+        lca_text_add(&where, " in %s", images->unread_unit);
+    if (images->unread_count > 1)
+        lca_text_add(&where, ", and in %zu more,", images->unread_count - 1);
+    lca_status status = lca_text_status(&where);
+    if (status == LCA_OK)
+        status = lca_kernels_warn(
+            kernels, "unread_code", "%s: device code%s is left out, since it is %s",
+            kernels->source_name, lca_text_string(&where), images->unread_form);
+    lca_text_free(&where);
+    return status == LCA_OK && !kernels->count
+               ? LCA_FAIL(LCA_ERR_INPUT, "%s", kernels->warnings[0].message)
+               : status;
 }
 
 static lca_status read_binary(const void *bytes, size_t length, lca_kernels *kernels)
@@ -89,6 +104,8 @@ static lca_status read_binary(const void *bytes, size_t length, lca_kernels *ker
         status = read_images(&found, kernels);
     if (status == LCA_OK)
         status = drop_relinked(kernels);
+    if (status == LCA_OK && found.unread_count)
+        status = warn_of_unread(&found, kernels);
     if (status == LCA_OK && !kernels->count)
         status = refuse_empty(&found, kernels->source_name);
     lca_images_free(&found);

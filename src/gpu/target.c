@@ -38,14 +38,29 @@ static uint32_t rank(lca_target target)
     return target.cc * SUFFIX_RANKS + (target.suffix == 'a' ? 2 : target.suffix == 'f');
 }
 
+bool lca_cc_is_tegra(uint32_t cc)
+{
+    return cc == 32 || cc == 53 || cc == 62 || cc == 72 || cc == 87 || cc == 101 || cc == 110;
+}
+
+/* Thor was 10.1 until CUDA 13. */
+static uint32_t renumbered(uint32_t cc)
+{
+    return cc == 101 ? 110 : cc;
+}
+
+static bool runs_on(lca_target target, uint32_t cc)
+{
+    if (target.is_ptx && !target.suffix)
+        return target.cc <= cc;
+    if (target.suffix == 'a' || lca_cc_is_tegra(target.cc) || lca_cc_is_tegra(cc))
+        return renumbered(target.cc) == renumbered(cc);
+    return target.cc <= cc && target.cc / 10 == cc / 10;
+}
+
 uint32_t lca_target_fit(lca_target target, uint32_t cc)
 {
-    if (!target.cc || target.cc > cc || target.cc > LARGEST_CC)
-        return 0;
-    if (target.suffix == 'a' && target.cc != cc)
-        return 0;
-    bool crosses_majors = target.is_ptx && !target.suffix;
-    if (target.cc / 10 != cc / 10 && !crosses_majors)
+    if (!target.cc || target.cc > LARGEST_CC || !runs_on(target, cc))
         return 0;
     return rank(target) + (target.is_ptx ? 0 : PREFERRED);
 }

@@ -19,6 +19,9 @@ typedef struct lca_target_name {
 lca_target lca_target_parse(const char *arch);
 lca_target_name lca_target_format(lca_target target);
 
+/* Tegra (Jetson) runs only machine code that was compiled for it, and no other GPU runs that. */
+bool lca_cc_is_tegra(uint32_t cc);
+
 /* 0 if a GPU of this compute capability cannot run the code. The driver takes the highest. */
 uint32_t lca_target_fit(lca_target target, uint32_t cc);
 

@@ -1,5 +1,7 @@
 #include "render/answer.h"
 
+#include <string.h>
+
 #include "binary/list.h"
 
 const lca_kernel *lca_job_kernel(const lca_job *job)
@@ -44,6 +46,14 @@ static lca_status read_code(const lca_batch *asked, const lca_job *job, lca_answ
     return status == LCA_ERR_MEMORY ? status : lca_text_status(&found->code_error);
 }
 
+/* Code that was read tells for sure whether it uses dynamic shared memory, in a note of its own. */
+static void drop_repeated_caveat(lca_answer *found, bool code_was_read)
+{
+    if (code_was_read && found->note_count &&
+        strcmp(found->notes[0].code, "dynamic_smem_missing") == 0)
+        memmove(found->notes, found->notes + 1, --found->note_count * sizeof *found->notes);
+}
+
 static lca_status find_budget(uint32_t blocks_per_sm, lca_answer *found)
 {
     const lca_advice *advice = found->advice;
@@ -71,17 +81,20 @@ lca_status lca_answer_find(const lca_batch *asked, const lca_job *job, lca_answe
     lca_problem problem;
     lca_traits traits;
     lca_status status = lca_options_launch(options, lca_job_kernel(job), &kernel, &problem);
-    if (job->kernels)
-        lca_listed_problem(&job->kernels->items[job->index], &problem);
+    const lca_listed *item = job->kernels ? &job->kernels->items[job->index] : NULL;
+    if (item)
+        lca_listed_problem(item, &problem);
     if (kernel.name && asked->figures_only)
         kernel.name = "the kernel"; /* Other kernels may share this answer, messages and all. */
-    found->note_count = lca_options_notes(options, lca_job_caveat(job), found->notes);
+    found->note_count =
+        lca_options_notes(options, item ? lca_listed_caveat(item, &problem) : NULL, found->notes);
     if (status == LCA_OK && job->kernels && asked->read_traits)
         status = read_code(asked, job, found, &kernel, &traits);
     if (status == LCA_OK)
         status = lca_advise(job->device, &kernel, &problem, asked->top, &found->advice);
     if (!found->advice)
         return status;
+    drop_repeated_caveat(found, kernel.traits);
     if (found->advice->error)
         found->error = *found->advice->error;
     uint32_t blocks_per_sm = (uint32_t)lca_options_number(options, LCA_OPTION_BLOCKS_PER_SM);

@@ -1,6 +1,7 @@
 /* The figures in each kind of binary, against those that its compiler printed. */
 #include "binary/fixtures.h"
 
+#include <elf.h>
 #include <pthread.h>
 
 static const struct {
@@ -65,6 +66,103 @@ START_TEST(launch_attributes_are_read)
     ck_assert_uint_eq(sample_kernel(&file, "counted", 0)->required_cluster[0], 2);
     ck_assert_str_eq(sample_caveat(&file), "grid_counts_clusters");
     sample_close(&file);
+}
+END_TEST
+
+START_TEST(cubins_and_ptx_say_how_a_kernel_is_launched)
+{
+    static const char *const files[] = {"binaries/cubin/13.0-launches.cubin",
+                                        "binaries/launches.ptx"};
+    static const struct {
+        const char *name;
+        uint32_t flags;
+    } kernels[] = {{"tensor", LCA_KERNEL_TENSOR_MEMORY},
+                   {"any_cluster", LCA_KERNEL_NEEDS_CLUSTER},
+                   {"fixed_cluster", 0},
+                   {"counted", LCA_KERNEL_GRID_OF_CLUSTERS}};
+    sample file;
+    for (size_t i = 0; i < LCA_COUNT(files); i++) {
+        sample_open(files[i], &file);
+        for (size_t k = 0; k < LCA_COUNT(kernels); k++)
+            ck_assert_uint_eq(sample_kernel(&file, kernels[k].name, 0)->flags &
+                                  ~LCA_KERNEL_SPILLS_KNOWN,
+                              kernels[k].flags);
+        sample_close(&file);
+    }
+    sample_open("binaries/host/tile.o", &file);
+    const lca_kernel *tile = sample_kernel(&file, "copy_tile", 90);
+    ck_assert(tile->flags & LCA_KERNEL_TILE);
+    ck_assert_uint_eq(tile->required_block[0], 128);
+    sample_close(&file);
+}
+END_TEST
+
+START_TEST(dynamic_shared_memory_is_missed_only_where_it_is_used)
+{
+    sample file;
+    sample_open("binaries/cubin/13.0-staged.cubin", &file);
+    sample_kernel(&file, "staged", 0);
+    ck_assert_str_eq(sample_caveat(&file), "dynamic_smem_missing");
+    sample_kernel(&file, "plain", 0);
+    ck_assert_str_eq(sample_caveat(&file), "");
+    sample_close(&file);
+}
+END_TEST
+
+START_TEST(tegra_and_other_gpus_share_ptx_but_no_cubins)
+{
+    sample file;
+    sample_open("binaries/cubin/13.0-sm_87.cubin", &file);
+    ASSERT_OK(sample_select(&file, NULL, 87));
+    ck_assert_int_eq(sample_select(&file, NULL, 89), LCA_ERR_LAUNCH);
+    sample_close(&file);
+    sample_open("binaries/fatbin/13.0-zstd.fatbin", &file);
+    ck_assert_str_eq(sample_kernel(&file, "saxpy", 87)->arch, "compute_80");
+    ck_assert_str_eq(sample_kernel(&file, "saxpy", 101)->arch, "compute_80");
+    sample_close(&file);
+}
+END_TEST
+
+/* Rewrites a cubin as one with over 65,279 sections has it: symbols name their sections through a
+ * second table. */
+static void move_section_indices(sample *file)
+{
+    Elf64_Ehdr *header = (Elf64_Ehdr *)file->bytes;
+    Elf64_Shdr *sections = (Elf64_Shdr *)(file->bytes + (file->length + 7) / 8 * 8);
+    memcpy(sections, file->bytes + header->e_shoff, header->e_shnum * sizeof *sections);
+    uint32_t table = 0;
+    while (sections[table].sh_type != SHT_SYMTAB)
+        table++;
+    Elf64_Sym *symbols = (Elf64_Sym *)(file->bytes + sections[table].sh_offset);
+    size_t count = sections[table].sh_size / sizeof *symbols;
+    uint32_t *indices = (uint32_t *)(sections + header->e_shnum + 1);
+    for (size_t i = 0; i < count; i++) {
+        indices[i] = symbols[i].st_shndx;
+        symbols[i].st_shndx = indices[i] ? SHN_XINDEX : SHN_UNDEF;
+    }
+    sections[header->e_shnum++] = (Elf64_Shdr){.sh_type = SHT_SYMTAB_SHNDX,
+                                               .sh_offset = (size_t)((char *)indices - file->bytes),
+                                               .sh_size = count * sizeof *indices,
+                                               .sh_link = table,
+                                               .sh_entsize = sizeof *indices};
+    header->e_shoff = (size_t)((char *)sections - file->bytes);
+    file->length = (size_t)((char *)(indices + count) - file->bytes);
+}
+
+START_TEST(sections_past_the_symbol_tables_reach_are_found)
+{
+    static const char *const files[] = {"binaries/cubin/13.0-sm_90.cubin",
+                                        "binaries/cubin/13.0-rdc.cubin"};
+    for (size_t i = 0; i < LCA_COUNT(files); i++) {
+        sample file;
+        sample_read(files[i], &file);
+        move_section_indices(&file);
+        ASSERT_OK(lca_kernels_parse(file.bytes, file.length, NULL, &file.kernels));
+        const lca_kernel *kernel = sample_kernel(&file, "reverse<float>", 0);
+        ck_assert_uint_eq(kernel->max_block_threads, 256);
+        ck_assert_uint_eq(kernel->static_smem, 1024);
+        sample_close(&file);
+    }
 }
 END_TEST
 
@@ -203,6 +301,9 @@ END_TEST
 
 RUN_TESTS("binaries", a_large_file_keeps_its_order_and_reports_damage,
           every_build_gives_the_compilers_figures, launch_attributes_are_read,
-          a_local_array_is_no_spill, namesakes_in_an_archive_stay_apart,
-          ptx_is_a_source_in_a_fatbin_or_as_text,
+          cubins_and_ptx_say_how_a_kernel_is_launched,
+          dynamic_shared_memory_is_missed_only_where_it_is_used,
+          tegra_and_other_gpus_share_ptx_but_no_cubins,
+          sections_past_the_symbol_tables_reach_are_found, a_local_array_is_no_spill,
+          namesakes_in_an_archive_stay_apart, ptx_is_a_source_in_a_fatbin_or_as_text,
           every_cubin_borrows_the_ptx_beside_it_from_any_thread, with_no_ptx_there_are_no_traits)

@@ -8,6 +8,7 @@
 
 #include "base/array.h"
 #include "base/printable.h"
+#include "gpu/target.h"
 #include "runtime/gpu.h"
 
 lca_status lca_devices_new(lca_devices **devices)
@@ -55,11 +56,9 @@ lca_status lca_device_file_check_version(uint64_t version, const char *source)
 /* A dump may be cut before it says so, but these architectures are only ever integrated. */
 static bool is_integrated(const lca_gpu *gpu)
 {
-    static const uint32_t integrated[] = {32, 53, 62, 72, 87, 101, 110, 121};
-    for (size_t i = 0; i < LCA_COUNT(integrated); i++)
-        if (lca_gpu_number(gpu, LCA_FACT_CC) == integrated[i])
-            return true;
-    return lca_gpu_number(gpu, LCA_FACT_INTEGRATED);
+    enum { GB10_CC = 121 };
+    uint32_t cc = (uint32_t)lca_gpu_number(gpu, LCA_FACT_CC);
+    return lca_cc_is_tegra(cc) || cc == GB10_CC || lca_gpu_number(gpu, LCA_FACT_INTEGRATED);
 }
 
 static void work_out_bandwidth(lca_gpu *gpu)
