@@ -10,7 +10,8 @@ enum { LCA_LARGEST_BASELINE = 128 << 20 };
 typedef enum lca_gate_rule {
     LCA_GATE_RULE_OCCUPANCY,
     LCA_GATE_RULE_SPILLS,
-    LCA_GATE_RULE_LAUNCH
+    LCA_GATE_RULE_LAUNCH,
+    LCA_GATE_RULE_COUNT
 } lca_gate_rule;
 
 typedef struct lca_waiver {
@@ -18,6 +19,7 @@ typedef struct lca_waiver {
     const char *arch;   /* NULL for all. */
     const char *reason; /* Or NULL. */
     unsigned rules;     /* Bit (1 << lca_gate_rule) for each that it allows the kernel to break. */
+    bool is_used;       /* It names a kernel of the build. */
 } lca_waiver;
 
 /* Starts as {0}. */

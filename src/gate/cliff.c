@@ -148,5 +148,8 @@ void lca_explain_shortfall(const lca_setup *setup, const lca_kernel *kernel, dou
         joint = "; ";
     }
     if (*joint == ':')
-        lca_text_add(out, ": limited by the block's size");
+        lca_text_add(out, ": limited by %s",
+                     standing.occupancy.limited_by & 1U << LCA_LIMIT_TENSOR_MEMORY
+                         ? "tensor memory, which allows one block"
+                         : "the block's size");
 }

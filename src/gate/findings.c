@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "binary/names.h"
+#include "gate/waivers.h"
 
 typedef struct lca_linked_finding {
     lca_finding finding;
@@ -43,32 +44,29 @@ void lca_finding_end(lca_findings *findings, const char *code, const lca_listed 
         findings->verdict.outcome = outcome;
 }
 
-static bool covers(lca_findings *findings, const lca_waiver *waiver, const lca_kernel *kernel)
+const lca_subject *lca_finding_subject(const lca_verdict *verdict, const lca_finding *finding)
 {
-    if (waiver->arch && (!kernel->arch || strcmp(waiver->arch, kernel->arch) != 0))
-        return false;
-    lca_text name = {0};
-    lca_name_add_stable(&name, waiver->kernel);
-    bool named = strcmp(lca_text_string(&name), kernel->name) == 0;
-    lca_name_parts parts = lca_name_split(waiver->kernel);
-    if (!named && memmem(kernel->name, strlen(kernel->name), waiver->kernel + parts.function,
-                         parts.arguments - parts.function)) {
-        name.length = 0;
-        lca_name_add_readable(&name, kernel->name);
-        named = lca_name_compare(lca_text_string(&name), waiver->kernel) != LCA_MATCH_NONE;
-    }
-    findings->message.failed |= name.failed;
-    lca_text_free(&name);
-    return named;
+    const lca_findings *findings = (const lca_findings *)verdict;
+    const lca_listed *item = (const lca_listed *)finding->kernel;
+    return item ? &findings->subjects[item - findings->now->items] : NULL;
+}
+
+lca_status lca_findings_apply_waivers(lca_findings *findings)
+{
+    lca_waiver_index index = {0};
+    lca_status status = lca_waiver_index_build(&findings->baseline, findings->before, &index);
+    for (size_t i = 0; i < findings->now->count && status == LCA_OK; i++)
+        status = lca_waivers_find(&index, &findings->now->items[i].kernel,
+                                  findings->subjects[i].waivers);
+    lca_waiver_index_free(&index);
+    return status;
 }
 
 void lca_finding_violation(lca_findings *findings, const char *code, const lca_listed *now,
                            const lca_listed *before, lca_gate_rule rule, lca_outcome outcome)
 {
-    for (size_t i = 0; i < findings->baseline.waiver_count && outcome > LCA_WAIVED; i++) {
-        const lca_waiver *waiver = &findings->baseline.waivers[i];
-        if (!(waiver->rules & 1U << rule) || !covers(findings, waiver, &now->kernel))
-            continue;
+    const lca_waiver *waiver = findings->subjects[now - findings->now->items].waivers[rule];
+    if (waiver && outcome > LCA_WAIVED) {
         outcome = LCA_WAIVED;
         if (waiver->reason)
             lca_text_add(&findings->message, " (%s)", waiver->reason);
@@ -78,13 +76,9 @@ void lca_finding_violation(lca_findings *findings, const char *code, const lca_l
 
 void lca_findings_check_waivers(lca_findings *findings)
 {
-    const lca_kernels *now = findings->now;
     for (size_t i = 0; i < findings->baseline.waiver_count; i++) {
         const lca_waiver *waiver = &findings->baseline.waivers[i];
-        bool used = false;
-        for (size_t k = 0; k < now->count && !used; k++)
-            used = covers(findings, waiver, &now->items[k].kernel);
-        if (used)
+        if (waiver->is_used)
             continue;
         lca_text_add(lca_finding_begin(findings, NULL),
                      "%s: the waiver for '%s' names none of these kernels; correct or delete it",
@@ -118,6 +112,10 @@ void lca_verdict_free(lca_verdict *verdict)
     lca_text_free(&findings->message);
     lca_text_free(&findings->new_baseline);
     lca_baseline_free(&findings->baseline);
+    for (size_t i = 0; i < findings->selection_count; i++)
+        lca_kernels_free(findings->selections[i]);
+    free(findings->selections);
+    free(findings->subjects);
     lca_kernels_free(findings->before);
     lca_kernels_free(findings->now);
     free(findings);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/array.h"
 #include "base/sized.h"
 #include "binary/names.h"
 #include "gate/matches.h"
@@ -17,37 +18,77 @@ static const char *file_name(const char *path)
 }
 
 /* Each kernel gets the name and the unit that it would have in any other build. */
-static lca_status add_stable(const lca_kernels *list, lca_kernels *now)
+static lca_status add_stable(lca_subject subject, lca_text *name, lca_findings *findings)
 {
+    const lca_listed *item = &subject.list->items[subject.indices[0]];
+    lca_kernels *now = findings->now;
+    name->length = 0;
+    lca_name_add_stable(name, item->kernel.name);
+    lca_kernel kernel = item->kernel;
+    kernel.name = name->length ? name->bytes : "";
+    if (name->failed)
+        return LCA_FAIL_MEMORY();
+    if (LCA_GROW(findings->subjects, now->count, findings->subject_capacity) != LCA_OK)
+        return LCA_ERR_MEMORY;
+    findings->subjects[now->count] = subject;
+    lca_listed *added = NULL;
+    lca_status status = lca_kernels_add(now, &kernel, &added);
+    if (status != LCA_OK)
+        return status;
+    const char *unit = file_name(item->unit ? item->unit : subject.list->source_name);
+    added->unit = lca_kernels_keep(now, unit, strlen(unit));
+    return added->unit ? LCA_OK : LCA_FAIL_MEMORY();
+}
+
+static int order_by_code(const lca_listed *a, const lca_listed *b)
+{
+    int order = lca_order_by_figures(a, b);
+    return order ? order : (a->image > b->image) - (a->image < b->image);
+}
+
+static int launches_together(const void *left, const void *right, void *items)
+{
+    size_t a = *(const size_t *)left;
+    size_t b = *(const size_t *)right;
+    int order = order_by_code((const lca_listed *)items + a, (const lca_listed *)items + b);
+    return order ? order : (a > b) - (a < b);
+}
+
+/* A kernel that is listed once for each of its launches is one kernel of the build. */
+static lca_status add_subjects(const lca_kernels *list, lca_findings *findings)
+{
+    size_t *indices = lca_kernels_allocate(findings->now, list->count * sizeof *indices);
+    if (!indices)
+        return LCA_FAIL_MEMORY();
+    for (size_t i = 0; i < list->count; i++)
+        indices[i] = i;
+    bool has_launches = list->count && list->items[0].launch;
+    if (has_launches)
+        qsort_r(indices, list->count, sizeof *indices, launches_together, list->items);
     lca_text name = {0};
     lca_status status = LCA_OK;
-    for (size_t i = 0; i < list->count && status == LCA_OK; i++) {
-        const lca_listed *item = &list->items[i];
-        name.length = 0;
-        lca_name_add_stable(&name, item->kernel.name);
-        lca_kernel kernel = item->kernel;
-        kernel.name = name.length ? name.bytes : "";
-        lca_listed *added = NULL;
-        status = name.failed ? LCA_FAIL_MEMORY() : lca_kernels_add(now, &kernel, &added);
-        if (status != LCA_OK)
-            break;
-        const char *unit = file_name(item->unit ? item->unit : list->source_name);
-        added->unit = lca_kernels_keep(now, unit, strlen(unit));
-        status = added->unit ? LCA_OK : LCA_FAIL_MEMORY();
+    for (size_t first = 0, end = 0; first < list->count && status == LCA_OK; first = end) {
+        for (end++; has_launches && end < list->count; end++)
+            if (order_by_code(&list->items[indices[first]], &list->items[indices[end]]))
+                break;
+        status = add_stable(
+            (lca_subject){.list = list, .indices = indices + first, .count = end - first}, &name,
+            findings);
     }
     lca_text_free(&name);
     return status;
 }
 
 /* One note for each kind of caveat, since a library may have thousands of the same. */
-static void note_caveats(const lca_kernels *list, lca_findings *findings)
+static void note_caveats(const lca_gate *gate, const lca_kernels *list, lca_findings *findings)
 {
-    static const char *const codes[] = {"regs_unknown", "regs_estimated", "not_linked"};
+    static const char *const codes[] = {"regs_unknown", "regs_estimated", "not_linked",
+                                        "dynamic_smem_missing"};
     for (size_t kind = 0; kind < LCA_COUNT(codes); kind++) {
         const lca_note *first = NULL;
         size_t count = 0;
         for (size_t i = 0; i < list->count; i++) {
-            const lca_note *caveat = list->items[i].caveat;
+            const lca_note *caveat = lca_listed_caveat(&list->items[i], gate->problem);
             if (caveat && strcmp(caveat->code, codes[kind]) == 0 && !count++)
                 first = caveat;
         }
@@ -78,9 +119,15 @@ static void note_unreported_spills(const lca_kernels *list, lca_findings *findin
 /* Kernels that a list leaves out make the gate partial, so that they do not count as removed. */
 static lca_status gather(lca_gate *gate, const lca_kernels *list, lca_findings *findings)
 {
+    /* Even the figures that such a log has may be of code that was never made. */
+    for (size_t i = 0; i < list->warning_count; i++)
+        if (strcmp(list->warnings[i].code, "build_failed") == 0)
+            return LCA_FAIL(LCA_ERR_INPUT, "%s", list->warnings[i].message);
     lca_kernels *selected = NULL;
     lca_status status = lca_kernels_select(list, NULL, gate->device, &selected);
-    if (status == LCA_ERR_LAUNCH || lca_kernels_warning(selected, 0))
+    findings->selections[findings->selection_count++] = selected;
+    if (status == LCA_ERR_LAUNCH || lca_kernels_warning(selected, 0) ||
+        (list->count && list->items[0].launch))
         gate->flags |= LCA_GATE_PARTIAL;
     if (status == LCA_ERR_LAUNCH) {
         lca_text_add(lca_finding_begin(findings, NULL), "%s", lca_error());
@@ -96,12 +143,10 @@ static lca_status gather(lca_gate *gate, const lca_kernels *list, lca_findings *
         lca_text_add(lca_finding_begin(findings, NULL), "%s", warning->message);
         lca_finding_end(findings, warning->code, NULL, NULL, by_design ? LCA_NOTED : LCA_UNCHECKED);
     }
-    note_caveats(selected, findings);
+    note_caveats(gate, selected, findings);
     if (gate->flags & LCA_GATE_NO_SPILLS)
         note_unreported_spills(selected, findings);
-    status = add_stable(selected, findings->now);
-    lca_kernels_free(selected);
-    return status;
+    return add_subjects(selected, findings);
 }
 
 /* `own` is the last architecture that was looked up. */
@@ -201,6 +246,8 @@ static lca_status judge(const lca_gate *gate, lca_findings *findings)
     lca_status status = lca_matches_find(findings->now, findings->before,
                                          gate->device ? gate->device->cc : 0, &matches);
     if (status == LCA_OK)
+        status = lca_findings_apply_waivers(findings);
+    if (status == LCA_OK)
         status = judge_each(gate, &matches, findings);
     if (status == LCA_OK) {
         note_removed(gate, &matches, findings);
@@ -216,7 +263,9 @@ static lca_status judge(const lca_gate *gate, lca_findings *findings)
 static lca_status run(lca_gate *gate, const lca_kernels *const *lists, size_t list_count,
                       lca_findings *findings)
 {
-    lca_status status = lca_kernels_new("the build", &findings->now);
+    findings->selections = calloc(list_count, sizeof(lca_kernels *));
+    lca_status status =
+        findings->selections ? lca_kernels_new("the build", &findings->now) : LCA_FAIL_MEMORY();
     if (status == LCA_OK)
         status = lca_kernels_new(gate->baseline_name ? gate->baseline_name : "the baseline",
                                  &findings->before);

@@ -4,4 +4,5 @@ io_sources += \
 	src/gate/findings.c src/gate/findings.h \
 	src/gate/gate.c \
 	src/gate/matches.c src/gate/matches.h \
-	src/gate/rules.c src/gate/rules.h
+	src/gate/rules.c src/gate/rules.h \
+	src/gate/waivers.c src/gate/waivers.h

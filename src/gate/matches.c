@@ -42,17 +42,18 @@ int lca_order_by_figures(const lca_listed *a, const lca_listed *b)
 {
     const lca_kernel *x = &a->kernel;
     const lca_kernel *y = &b->kernel;
-    const uint64_t figures[][2] = {{x->regs, y->regs},
-                                   {x->static_smem, y->static_smem},
-                                   {x->spill_stores, y->spill_stores},
-                                   {x->spill_loads, y->spill_loads},
-                                   {x->stack_bytes, y->stack_bytes},
-                                   {x->barriers, y->barriers},
-                                   {x->max_block_threads, y->max_block_threads},
-                                   {x->required_block[0], y->required_block[0]},
-                                   {x->required_block[1], y->required_block[1]},
-                                   {x->required_block[2], y->required_block[2]},
-                                   {x->flags, y->flags}};
+    const uint64_t figures[][2] = {
+        {x->regs, y->regs},
+        {x->static_smem, y->static_smem},
+        {x->spill_stores, y->spill_stores},
+        {x->spill_loads, y->spill_loads},
+        {x->stack_bytes, y->stack_bytes},
+        {x->barriers, y->barriers},
+        {x->max_block_threads, y->max_block_threads},
+        {x->required_block[0], y->required_block[0]},
+        {x->required_block[1], y->required_block[1]},
+        {x->required_block[2], y->required_block[2]},
+        {x->flags & LCA_KERNEL_SPILLS_KNOWN, y->flags & LCA_KERNEL_SPILLS_KNOWN}};
     int order = lca_order_by_arch(a, b);
     for (size_t i = 0; !order && i < LCA_COUNT(figures); i++)
         order = order_numbers(figures[i][0], figures[i][1]);

@@ -12,7 +12,10 @@ typedef struct trial {
     const lca_gate *gate;
     const lca_listed *now;
     const lca_listed *before;
+    const lca_subject *subject;
+    const lca_listed *launched; /* The item of the subject's list whose launch is being judged. */
     lca_findings *findings;
+    lca_problem problem;
     lca_setup setup;
     lca_standing best;
 } trial;
@@ -55,13 +58,17 @@ static void add_standing(lca_text *out, const lca_standing *standing)
 
 static lca_status check_launch(const trial *on, bool *runs)
 {
-    const lca_kernel *kernel = &on->now->kernel;
-    bool restricts_block = kernel->max_block_threads || kernel->required_block[0];
-    *runs = on->best.occupancy.blocks_per_sm && !(restricts_block && on->gate->problem->block[0]);
+    lca_kernel kernel = on->now->kernel;
+    bool restricts_block = kernel.max_block_threads || kernel.required_block[0];
+    *runs = on->best.occupancy.blocks_per_sm && !on->launched->launch &&
+            !(restricts_block && on->problem.block[0]);
     if (*runs)
         return LCA_OK;
+    /* The gate's options, and most records, cannot say what cluster a launch has. */
+    if (!on->problem.cluster)
+        kernel.flags &= ~(uint32_t)LCA_KERNEL_NEEDS_CLUSTER;
     lca_advice *advice = NULL;
-    lca_status status = lca_advise(on->gate->device, kernel, on->gate->problem, 1, &advice);
+    lca_status status = lca_advise(on->gate->device, &kernel, &on->problem, 1, &advice);
     *runs = status == LCA_OK;
     if (status == LCA_ERR_LAUNCH) {
         lca_text *message = begin(on);
@@ -80,7 +87,7 @@ static void check_minimum(const trial *on)
     double least = on->gate->min_occupancy - shown_error;
     if (on->best.occupancy.fraction >= least)
         return;
-    bool is_fixed = on->gate->problem->block[0] || on->now->kernel.required_block[0];
+    bool is_fixed = on->problem.block[0] || on->now->kernel.required_block[0];
     lca_text *message = begin(on);
     lca_text_add(message, "occupancy is %s", is_fixed ? "" : "at best ");
     add_standing(message, &on->best);
@@ -113,7 +120,8 @@ static lca_status compare_occupancy(const trial *on)
     lca_kernel before = on->before->kernel;
     if (!before.regs)
         before.regs = on->now->kernel.regs;
-    const lca_setup setups[] = {{on->gate->device, on->gate->problem, LCA_VIEW_USUAL}, on->setup};
+    before.flags |= on->now->kernel.flags & LCA_KERNEL_TENSOR_MEMORY; /* No baseline records it. */
+    const lca_setup setups[] = {{on->gate->device, &on->problem, LCA_VIEW_USUAL}, on->setup};
     lca_standing then;
     lca_standing now;
     for (size_t i = 0; i < LCA_COUNT(setups); i++) {
@@ -212,27 +220,41 @@ static void check_uncompiled(const trial *on)
               has_limit ? LCA_UNCHECKED : unless_updating(on, LCA_UNCHECKED));
 }
 
+static lca_status judge_launch(trial *on, size_t which)
+{
+    on->launched = &on->subject->list->items[on->subject->indices[which]];
+    on->problem = *on->gate->problem;
+    lca_listed_problem(on->launched, &on->problem);
+    on->setup = (lca_setup){on->gate->device, &on->problem, LCA_VIEW_BEST};
+    bool runs = false;
+    lca_status status = lca_standing_of(&on->setup, &on->now->kernel, &on->best);
+    if (status == LCA_OK)
+        status = check_launch(on, &runs);
+    if (status != LCA_OK)
+        return status;
+    if (runs)
+        check_minimum(on);
+    if (!on->now->kernel.regs && on->now->target.is_ptx) {
+        if (!which)
+            check_uncompiled(on);
+        return LCA_OK;
+    }
+    if (!which)
+        check_spills(on);
+    bool changed = on->before && lca_order_by_figures(on->now, on->before) != 0;
+    return changed ? compare_occupancy(on) : LCA_OK;
+}
+
 lca_status lca_rules_apply(const lca_gate *gate, const lca_listed *now, const lca_listed *before,
                            lca_findings *findings)
 {
     trial on = {.gate = gate,
                 .now = now,
                 .before = before,
-                .findings = findings,
-                .setup = {gate->device, gate->problem, LCA_VIEW_BEST}};
-    bool runs = false;
-    lca_status status = lca_standing_of(&on.setup, &now->kernel, &on.best);
-    if (status == LCA_OK)
-        status = check_launch(&on, &runs);
-    if (status != LCA_OK)
-        return status;
-    if (runs)
-        check_minimum(&on);
-    if (!now->kernel.regs && now->target.is_ptx) {
-        check_uncompiled(&on);
-        return LCA_OK;
-    }
-    check_spills(&on);
-    bool changed = before && lca_order_by_figures(now, before) != 0;
-    return changed ? compare_occupancy(&on) : LCA_OK;
+                .subject = &findings->subjects[now - findings->now->items],
+                .findings = findings};
+    lca_status status = LCA_OK;
+    for (size_t i = 0; i < on.subject->count && status == LCA_OK; i++)
+        status = judge_launch(&on, i);
+    return status;
 }

@@ -1,5 +1,7 @@
 """lcadvise check: its exit status, its output, and what it does to the baseline file."""
 
+import concurrent.futures
+import json
 import os
 import pathlib
 import re
@@ -86,7 +88,55 @@ class Verdicts(GateTest):
         self.refused("check --from - --baseline kernels.json", "--update", input=ptxas("k"))
 
 
+class Unread(GateTest):
+    def test_a_failed_build_never_passes_or_updates(self):
+        errors = {
+            "ptxas error   : Entry function 'k' uses too much shared data": "extern __shared__",
+            "nvlink error   : entry function 'k' with max regcount of 32 calls 'f'": "bounds",
+            "ptxas /t/k.ptx, line 9; error   : Unknown symbol 'x'": "Unknown symbol",
+            "1>CUDACOMPILE : ptxas : fatal : Unresolved extern function 'f'": "Unresolved",
+            "nvcc fatal   : Unsupported gpu architecture 'compute_30'": "compute_30",
+            '2 errors detected in the compilation of "k.cu".': "k.cu",
+            "make[1]: *** [Makefile:3: k.o] Error 1": "k.o",
+        }
+        for error, words in errors.items():
+            for log in [error, ptxas("k", smem=60000) + error + "\n"]:
+                update = "check - --baseline kernels.json --update"
+                self.refused(update, "build failed", words, "build again", input=log)
+                self.assertEqual(os.listdir(), [])
+
+    def test_what_only_looks_like_an_error_passes(self):
+        log = "nvcc -Werror all-warnings -Xptxas -v\nmake: [Makefile:3: clean] Error 1 (ignored)\n"
+        log += ptxas("error") + ptxas("error::fatal(int)") + "ptxas warning : error is unused\n"
+        self.text("check --from - --no-spills", input=log)
+
+    def test_link_time_ir_is_not_passed_over(self):
+        lto, cubins = BINARIES / "host/lto.o", BINARIES / "host/rdc.o"
+        pathlib.Path("bitcode.o").write_bytes(b"BC\xc0\xde__cudaRegisterFunction")
+        for member in [lto, pathlib.Path("bitcode.o")]:
+            subprocess.run(["ar", "rcS", f"{member.stem}.a", cubins, member], check=True)
+            report = self.text(f"check --from {member.stem}.a", 2)
+            self.assertRegex(report, f"unchecked: .* in {member.name} .*link-time IR; give the")
+        self.refused(f"check --from {cubins} {lto}", "link-time IR")
+
+
 class BaselineFile(GateTest):
+    def test_sixteen_writers_keep_sixteen_updates(self):
+        pathlib.Path("build.log").write_text("".join(ptxas(f"k{i}") for i in range(16)))
+        update = "check --from build.log --baseline kernels.json --update --kernel"
+        with concurrent.futures.ThreadPoolExecutor(16) as pool:
+            list(pool.map(self.text, [f"{update} k{i}" for i in range(16)]))
+        self.assertEqual(len(json.loads(self.baseline.read_text())["kernels"]), 16)
+        self.assertEqual(sorted(os.listdir()), ["build.log", "kernels.json"])
+
+    def test_a_read_only_one_is_not_replaced(self):
+        self.check(ptxas("k"), "--update")
+        old = self.baseline.read_bytes()
+        self.baseline.chmod(0o444)
+        self.assertIn("up to date", self.check(ptxas("k"), "--update"))
+        self.refused("check - --baseline kernels.json --update", "read-only", input=ptxas("new"))
+        self.assertEqual(self.baseline.read_bytes(), old)
+
     def test_a_damaged_or_newer_one_is_left_untouched(self):
         newer = '{"format": "lcadvise-baseline", "version": 2}'
         for text in ['{"format": "lcadvise-base', newer, "[" * 100_000, "\0"]:
@@ -123,6 +173,16 @@ class BaselineFile(GateTest):
 
     def test_an_endless_one_is_refused(self):
         self.refused("check --from - --baseline /dev/zero", "limit", input=ptxas("k"))
+
+
+class Output(GateTest):
+    def test_an_open_file_is_added_to(self):
+        for path, redirect in [("/dev/stdout", ">>"), ("/dev/fd/3", "3>>"), ("/dev/stderr", "2>>")]:
+            log = pathlib.Path("log")
+            log.write_text("before\n")
+            plot = f"{LCADVISE} plot --gpu t4 --regs 32 -o {path}"
+            subprocess.run(f"{plot} {redirect} log", shell=True, check=True)
+            self.assertRegex(log.read_text(), r"(?s)\Abefore\n<.*</svg>")
 
 
 class Manual(GateTest):

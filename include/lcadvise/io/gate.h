@@ -58,8 +58,8 @@ typedef struct lca_verdict {
 } lca_verdict;
 
 /** Check the kernels of one or more lists. A kernel that fails is LCA_OK, with a finding.
- *  @return LCA_ERR_INPUT or LCA_ERR_VERSION if the baseline is damaged or from a newer release.
- *          *verdict is NULL on failure. */
+ *  @return LCA_ERR_INPUT for a damaged baseline or the log of a build that failed, and
+ *          LCA_ERR_VERSION for a baseline from a newer release. *verdict is NULL on failure. */
 lca_status lca_gate_check(const lca_gate *gate, const lca_kernels *const *lists, size_t list_count,
                           lca_verdict **verdict);
 

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/decode.h"
+#include "formats/log/failure.h"
 #include "formats/log/messages.h"
 
 enum {
@@ -306,6 +307,8 @@ lca_status lca_log_read(const void *bytes, size_t length, const char *source_nam
     lca_text text;
     lca_messages messages = {0};
     lca_status status = lca_text_decode(bytes, length, source, &text);
+    if (status == LCA_OK)
+        status = lca_log_warn_of_failure(text.bytes, source, kernels);
     if (status == LCA_OK)
         status = lca_messages_read(&text, source, &messages);
     if (status == LCA_OK && messages.count)
