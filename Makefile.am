@@ -63,6 +63,7 @@ include packaging/local.mk
 include examples/local.mk
 include tests/local.mk
 include tests/gpu/local.mk
+include tests/ptx/prove/local.mk
 include tests/ptx/profile/local.mk
 include tests/binary/local.mk
 include tests/advise/local.mk

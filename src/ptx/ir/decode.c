@@ -304,7 +304,7 @@ static void read_directive(ptx_decoder *d, ptx_frame *f)
         return;
     }
     if (span_is(word, ".loc_intermediate") || span_is(word, ".file")) {
-        lca_lexer_skip_line(&f->lexer);
+        lca_lexer_skip_past(&f->lexer, "\n");
         return;
     }
     if (span_is(word, ".branchtargets")) {

@@ -115,9 +115,9 @@ uint64_t lca_lexer_number(ptx_lexer *lexer)
     return value;
 }
 
-void lca_lexer_skip_line(ptx_lexer *lexer)
+void lca_lexer_skip_past(ptx_lexer *lexer, const char *mark)
 {
-    read_token(lexer, find_or_end(lexer->text.at, lexer->end, "\n"));
+    read_token(lexer, find_or_end(lexer->text.at, lexer->end, mark));
 }
 
 void lca_lexer_skip_statement(ptx_lexer *lexer)

@@ -31,7 +31,8 @@ bool lca_lexer_accept(ptx_lexer *lexer, int kind);
 /* Steps over a number and gives its value, or a float's bits. 0 if the token is no number. */
 uint64_t lca_lexer_number(ptx_lexer *lexer);
 
-void lca_lexer_skip_line(ptx_lexer *lexer);
+/* Steps past the next place where the raw text has this mark. */
+void lca_lexer_skip_past(ptx_lexer *lexer, const char *mark);
 
 /* Steps past the next semicolon. */
 void lca_lexer_skip_statement(ptx_lexer *lexer);

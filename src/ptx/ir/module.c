@@ -156,6 +156,23 @@ static void read_file(ptx_lexer *lexer, ptx_module *module)
     }
 }
 
+/* The source of an intermediate language is raw text, whose braces need not pair up. */
+static bool skip_source_section(ptx_lexer *lexer)
+{
+    for (size_t depth = 0; lexer->kind != TOKEN_END;) {
+        depth += lexer->kind == '{';
+        if (lca_lexer_accept(lexer, '}')) {
+            if (depth-- <= 1)
+                return true;
+        } else if (span_is(lexer->text, ".source_begin")) {
+            lca_lexer_skip_past(lexer, ".source_end");
+        } else {
+            lca_lexer_next(lexer);
+        }
+    }
+    return false;
+}
+
 /* False if the text ends inside the item. */
 static bool read_item(ptx_lexer *lexer, ptx_module *module)
 {
@@ -165,6 +182,8 @@ static bool read_item(ptx_lexer *lexer, ptx_module *module)
     ptx_span word = lexer->text;
     if (lexer->kind == '{')
         return lca_lexer_skip_group(lexer, &word);
+    if (span_is(word, ".nv_intermediate_source_section"))
+        return skip_source_section(lexer);
     if (span_is(word, ".entry") || span_is(word, ".func"))
         return read_function(lexer, module, is_visible);
     if (at_directive(lexer) && lca_ptx_space(lca_span_take_part(&word)) != SPACE_GENERIC) {

@@ -78,6 +78,15 @@ expr lca_prover_integer(prover *p, expr value, uint32_t bits, bool is_signed)
                                .kind = EXPR_EXTEND, .bits = bits, .number = is_signed, .a = value});
 }
 
+/* A grid has no more blocks than threads, so a limit on those makes its sides fit. */
+static expr low_24_bits(prover *p, expr value, bool is_signed)
+{
+    if (value->kind != EXPR_BLOCK && value->kind != EXPR_GRID_SIDE)
+        return lca_prover_integer(p, value, 24, is_signed);
+    lower(&p->max_threads, (is_signed ? 0x1p23 : 0x1p24) - 1);
+    return value;
+}
+
 static expr is_negative(prover *p, expr value)
 {
     expr known = p->sweep ? lca_sweep_negative(p, value) : NULL;
@@ -124,6 +133,8 @@ static expr mask(prover *p, expr value, int64_t bits_kept)
         return expr_minus(pool, value, mask(p, value, ~bits_kept));
     if (expr_is_number(value) || !bits_kept)
         return lca_expr_number(pool, value->constant & bits_kept);
+    if (bits_kept == (1 << 24) - 1)
+        return low_24_bits(p, value, false);
     int64_t power = power_above((double)bits_kept);
     if (power)
         lca_expr_divide(pool, value, power, &value);
@@ -131,8 +142,9 @@ static expr mask(prover *p, expr value, int64_t bits_kept)
         return mask(p, value, bits_kept);
     if (power == bits_kept + 1 && value->low >= 0 && value->high <= (double)bits_kept)
         return value;
-    if (value->depends & ALL_AXES * ON_COUNT && power <= MAX_UNROLLED && power > p->unrolled)
-        p->unrolled = (uint32_t)power;
+    for (int axis = 0; axis < AXES && power <= MAX_UNROLLED; axis++)
+        if (value->depends & (uint32_t)ON_COUNT << axis && power > p->unrolled[axis])
+            p->unrolled[axis] = (uint32_t)power;
     return lca_expr_atom(pool,
                          (struct expr_node){.kind = EXPR_MASK, .number = bits_kept, .a = value});
 }
@@ -161,20 +173,21 @@ static expr bitwise(prover *p, ptx_op op, expr a, expr b)
     return NULL;
 }
 
-/* Of integers. */
-static expr quotient(prover *p, expr dividend, expr divisor, bool rounds_down)
+/* Of integers. `bits` is the width of a division whose divisor may not be positive, or else 0. */
+static expr quotient(prover *p, expr dividend, expr divisor, bool rounds_down, uint32_t bits)
 {
     expr_pool *pool = &p->pool;
-    rounds_down |= dividend->low >= 0 && divisor->low >= 0;
     if (rounds_down && expr_is_number(divisor) && divisor->constant > 0) {
         expr rest;
         expr whole = lca_expr_divide(pool, dividend, divisor->constant, &rest);
         if (rest->low >= 0 && rest->high < divisor->low)
             return whole;
     }
-    return lca_expr_atom(
-        pool, (struct expr_node){
-                  .kind = EXPR_QUOTIENT, .number = !rounds_down, .a = dividend, .b = divisor});
+    return lca_expr_atom(pool, (struct expr_node){.kind = EXPR_QUOTIENT,
+                                                  .bits = bits,
+                                                  .number = !rounds_down,
+                                                  .a = dividend,
+                                                  .b = divisor});
 }
 
 static expr divide(prover *p, const ptx_instruction *instruction, expr a, expr b)
@@ -184,7 +197,8 @@ static expr divide(prover *p, const ptx_instruction *instruction, expr a, expr b
     if (!result) {
         a = lca_prover_integer(p, a, bits, instruction->is_signed);
         b = lca_prover_integer(p, b, bits, instruction->is_signed);
-        result = quotient(p, a, b, false);
+        bool rounds_down = !instruction->is_signed || (a->low >= 0 && b->low > 0);
+        result = quotient(p, a, b, rounds_down, b->low > 0 ? 0 : bits);
     }
     if (instruction->op == OP_DIVIDE)
         return result;
@@ -197,7 +211,7 @@ static expr shift_right(prover *p, expr value, uint32_t places, uint32_t bits, b
         return expr_times(&p->pool, is_less(p, value, p->pool.zero, bits, true),
                           is_signed ? -1 : 1);
     return quotient(p, lca_prover_integer(p, value, bits, is_signed),
-                    lca_expr_number(&p->pool, INT64_C(1) << places), true);
+                    lca_expr_number(&p->pool, INT64_C(1) << places), true, 0);
 }
 
 static expr shift(prover *p, const ptx_instruction *instruction, const expr sources[3])
@@ -217,9 +231,19 @@ static expr shift(prover *p, const ptx_instruction *instruction, const expr sour
                : NULL;
 }
 
+static bool multiplies_24_bits(const ptx_instruction *instruction)
+{
+    return span_starts(instruction->word, "mul24.lo.") ||
+           span_starts(instruction->word, "mad24.lo.");
+}
+
 static expr multiply(prover *p, const ptx_instruction *instruction, expr a, expr b)
 {
     uint32_t bits = instruction->bits;
+    if (multiplies_24_bits(instruction)) {
+        a = low_24_bits(p, a, instruction->is_signed);
+        b = low_24_bits(p, b, instruction->is_signed);
+    }
     if (!instruction->is_wide && !instruction->is_high)
         return lca_expr_multiply(&p->pool, a, b);
     if (bits == 64)
@@ -292,7 +316,7 @@ expr lca_prover_compute(prover *p, const ptx_instruction *instruction, const exp
 {
     ptx_op op = instruction->op;
     uint32_t bits = instruction->bits;
-    if (instruction->modifiers || !bits || bits > 64 ||
+    if ((instruction->modifiers && !multiplies_24_bits(instruction)) || !bits || bits > 64 ||
         instruction->source_count != sources_needed(op))
         return NULL;
     if (bits == 1)
@@ -312,9 +336,12 @@ expr lca_prover_compute(prover *p, const ptx_instruction *instruction, const exp
             value = lca_prover_integer(p, value, instruction->source_bits, instruction->is_signed);
         /* A wider register is filled as the result's type says. */
         return bits < 64 ? lca_prover_integer(p, value, bits, instruction->is_result_signed)
-                         : value;
+                         : lca_expr_truncate(&p->pool, value, bits);
     }
     expr result = of_integers(p, instruction, sources);
+    expr left =
+        result && p->sweep && op == OP_SUBTRACT ? lca_sweep_remainder(p, result, bits) : NULL;
+    result = left ? left : result;
     return result ? lca_expr_truncate(&p->pool, result, instruction->is_wide ? 2 * bits : bits)
                   : NULL;
 }

@@ -2,7 +2,7 @@
 #include "ptx/prove/prover.h"
 
 /* Names of opaque atoms. An instruction's own is a hash of its word. */
-enum { NAME_LIST = 1, NAME_PART, NAME_VARIABLE, NAME_UNDEFINED, NAME_ARRIVAL };
+enum { NAME_LIST = 1, NAME_PART, NAME_VARIABLE, NAME_UNDEFINED, NAME_FRESH };
 
 enum { MAX_PARAMETER_BYTES = 1 << 15 };
 
@@ -14,6 +14,12 @@ static expr leaf(prover *p, int64_t name, uint32_t index, uint32_t own)
                                                       .own = own,
                                                       .low = -INFINITY,
                                                       .high = INFINITY});
+}
+
+/* Equal to no other value, so that it cannot cancel against one. */
+static expr fresh(prover *p, uint32_t own)
+{
+    return leaf(p, NAME_FRESH, p->pool.count, own);
 }
 
 static expr base_of(prover *p, const ptx_operand *operand)
@@ -37,7 +43,7 @@ static expr base_of(prover *p, const ptx_operand *operand)
     case OPERAND_LANE:
         return p->registers[operand->kind][operand->index];
     default:
-        return p->pool.unknown;
+        return fresh(p, ON_UNKNOWN);
     }
 }
 
@@ -181,7 +187,7 @@ static void write_memory(prover *p, const ptx_instruction *instruction)
         p->written |= address->terms[i].factor == 1 ? address->terms[i].atom->depends : 0;
     effect_kind kind = is_own ? EFFECT_PRIVATE : is_atomic ? EFFECT_UPDATE : EFFECT_WRITE;
     lca_prover_note(p, (prover_effect){kind, what, address, stored});
-    set_parts(p, instruction, leaf(p, NAME_ARRIVAL, 0, ON_ARRIVAL), false);
+    set_parts(p, instruction, fresh(p, ON_ARRIVAL), false);
 }
 
 /* The stack may be reached through pointers too, so a slot is read and written as memory. */

@@ -76,12 +76,16 @@ static bool is_made_up_for(const struct expr_node *sum, const expr_term *term)
 static void find_sum_range(struct expr_node *sum)
 {
     set_range(sum, (double)sum->number, (double)sum->number);
+    for (const expr_term *term = sum->terms; term < sum->terms + sum->term_count; term++)
+        sum->depends |= term->atom->depends;
     for (const expr_term *term = sum->terms; term < sum->terms + sum->term_count; term++) {
         struct expr_node part;
-        set_product_range(&part, (double)term->factor, (double)term->factor, term->atom);
+        double factor = (double)term->factor;
+        /* A later element of a stride loop keeps the range of the first, so both simplify alike. */
+        bool is_step = term->atom->kind == EXPR_COUNT && sum->depends & ON_ELEMENT;
+        set_product_range(&part, is_step ? 0 : factor, factor, term->atom);
         set_range(sum, sum->low + (is_made_up_for(sum, term) ? 0 : part.low),
                   sum->high + part.high);
-        sum->depends |= term->atom->depends;
     }
 }
 
@@ -109,7 +113,9 @@ static void find_range(struct expr_node *node)
         if (node->b->low >= 1)
             set_range(node, node->a->low >= 0 ? 0 : node->a->low / node->b->low - 1,
                       greatest(0, whole(node->a->high / node->b->low * (1 + 0x1p-50))));
-        else /* A division by 0 may give all ones. */
+        else if (node->bits) /* A division by 0 may give anything that its type holds. */
+            set_range(node, node->number ? -span / 2 : 0, (node->number ? span / 2 : span) - 1);
+        else
             set_range(node, -INFINITY, INFINITY);
         break;
     case EXPR_SELECT:

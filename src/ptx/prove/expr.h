@@ -25,7 +25,7 @@ typedef enum expr_kind {
     EXPR_CONSTANT, /* Read from constant memory at a. */
     EXPR_EXTEND,   /* The low bits of a; as a signed number if its number is 1. */
     EXPR_MASK,     /* a & number */
-    EXPR_QUOTIENT, /* a / b, rounded down or, if its number is 1, towards 0. */
+    EXPR_QUOTIENT, /* a / b, rounded down or, if its number is 1, towards 0. Bits as for EXTEND. */
     EXPR_SELECT,   /* a ? b : c */
     EXPR_NEGATIVE, /* a < 0. It appears only as the test of a choice. */
     EXPR_CHOICE,   /* The truth a ? b : c, where b and c have only older tests. */

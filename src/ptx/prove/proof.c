@@ -209,7 +209,6 @@ static void weigh_bound(const lca_proof *proof, int axis, lca_cover *cover)
     inputs probe = {.is_probe = true, .large_step = UINT32_MAX};
     const outcome small = evaluate(proof, axis, &probe);
     int64_t limit = small.limit;
-    bool is_constant = true;
     bool is_doubtful = false;
     for (uint32_t i = 0; i < formula->step_count; i++) {
         if (formula->bound[i].op == STEP_NUMBER || formula->bound[i].op > STEP_OPAQUE)
@@ -217,12 +216,10 @@ static void weigh_bound(const lca_proof *proof, int axis, lca_cover *cover)
         probe.large_step = i;
         outcome large = evaluate(proof, axis, &probe);
         limit = limit ? limit : large.limit;
-        is_constant = false;
         is_doubtful |= large.value > plain;
     }
     uint32_t start = (uint32_t)least(small.value > spare ? small.value - spare : 0, UINT32_MAX);
-    cover->least_plain[axis] = is_doubtful ? UINT32_MAX : start;
-    cover->least_doubtful[axis] = is_constant ? start : 0;
+    cover->least[axis] = is_doubtful ? UINT32_MAX : start;
     cover->most[axis] =
         limit > LARGEST_BLOCK ? (uint32_t)least(limit - LARGEST_BLOCK, INT32_MAX) : 0;
 }
@@ -236,16 +233,18 @@ lca_cover lca_proof_cover(const lca_proof *proof)
     return cover;
 }
 
-/* An exact cover is right wherever the bound lies. So a doubtful bound is relied on only where no
- * block of whole warps could cover the size exactly. */
+static bool is_in_doubt(const lca_cover *cover, int axis, uint64_t size)
+{
+    return cover->rules[axis] == AXIS_BOUNDED && size < cover->least[axis];
+}
+
+/* An exact cover is right wherever the bound lies. */
 bool lca_proof_needs_exact(const lca_cover *cover, int axis, const uint64_t threads[3])
 {
     lca_axis_rule rule = cover->rules[axis];
     if (rule != AXIS_BOUNDED)
         return cover->is_proved && rule != AXIS_STRIDE && rule != AXIS_ROWS;
-    uint64_t size = threads[axis];
-    return size > cover->most[axis] || size < cover->least_doubtful[axis] ||
-           (size < cover->least_plain[axis] && (axis || size % WARP == 0));
+    return threads[axis] > cover->most[axis] || is_in_doubt(cover, axis, threads[axis]);
 }
 
 const char *lca_proof_misfit(const lca_cover *cover, lca_mapping mapping, const uint64_t threads[3])
@@ -271,6 +270,9 @@ const char *lca_proof_misfit(const lca_cover *cover, lca_mapping mapping, const 
                                            : "each block strides over a row of its own";
     if (mapping == LCA_MAPPING_STRIDE && cover->mapping != LCA_MAPPING_STRIDE)
         return "it has no grid-stride loop";
+    if (threads[0] % WARP && is_in_doubt(cover, 0, threads[0]))
+        return "its bounds check may let threads past the size through, and the size is no "
+               "multiple of 32";
     if (cover->needs_whole_warps && threads[0] % WARP && lca_proof_needs_exact(cover, 0, threads))
         return "it needs whole warps and has no bounds check, and the size is no multiple of 32";
     return NULL;

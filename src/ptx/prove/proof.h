@@ -97,9 +97,9 @@ typedef struct lca_cover {
     bool needs_whole_warps;
     uint8_t mapping;
     uint8_t rules[3];
-    /* For a bounded axis, the sizes that can be taken to reach the bound. */
-    uint32_t least_plain[3];    /* From here on it is no more than one argument. */
-    uint32_t least_doubtful[3]; /* From here on it may be more, as in i <= n or i < 2 * n. */
+    /* For a bounded axis, the sizes that can be taken to reach the bound. There are none if the
+     * bound may be more than any one argument, as in i <= n or i < 2 * n. */
+    uint32_t least[3];
     uint32_t most[3];
     uint64_t max_threads;
     uint64_t max_index;

@@ -153,7 +153,7 @@ static void start(prover *p, ptx_arena *arena, const subject *s, prover_view vie
                   .flow = &s->kernel->flow,
                   .ssa = &s->kernel->ssa,
                   .view = view,
-                  .unrolled = 1};
+                  .unrolled = {1, 1, 1}};
     p->strides = strides;
     lca_prover_start(p, arena, swept);
 }
@@ -187,7 +187,7 @@ static prover_obstacle try_sweep(subject *s, const prover *walked, int axis, lca
     prover *p = ARENA_ARRAY(&arena, prover, 1);
     if (p) {
         start(p, &arena, s, walked->view, axis, walked->strides);
-        lca_sweep_prove(p, axis, walked->unrolled);
+        lca_sweep_prove(p, axis, walked->unrolled[axis]);
         found = obstacle_of(p);
     }
     if (p && !found.before) {
@@ -215,8 +215,8 @@ static lca_axis_rule rule_of(const subject *s, const prover *p, int axis)
     return p->unguarded[axis] || !p->bounds[axis] ? AXIS_EXACT : AXIS_BOUNDED;
 }
 
-/* After a walk that met no obstacle. Gives the first reason why a count must stay. */
-static prover_obstacle conclude(subject *s, const prover *p, lca_proof *proof)
+/* After a walk that met no obstacle. */
+static void conclude(subject *s, const prover *p, lca_proof *proof)
 {
     prover_obstacle counted = {0};
     *proof = (lca_proof){.is_proved = true,
@@ -246,7 +246,6 @@ static prover_obstacle conclude(subject *s, const prover *p, lca_proof *proof)
             proof->dims = (uint32_t)axis + 1;
     }
     say_proved(s, p, counted, proof);
-    return counted;
 }
 
 static prover_obstacle try_view(subject *s, prover_view view, lca_proof *proof)
@@ -260,7 +259,7 @@ static prover_obstacle try_view(subject *s, prover_view view, lca_proof *proof)
         lca_prover_walk(p);
         found = obstacle_of(p);
         if (!found.before)
-            found = conclude(s, p, proof);
+            conclude(s, p, proof);
         if (view.unit == UNIT_COLUMN && proof->mapping != LCA_MAPPING_ROWS)
             *proof = (lca_proof){0};
     }
@@ -269,39 +268,56 @@ static prover_obstacle try_view(subject *s, prover_view view, lca_proof *proof)
     return found;
 }
 
-/* Whether the code folds y and z into one index, as cooperative groups' ranks do. */
-static bool flattens(const subject *s)
+static prover_obstacle try_units(subject *s, prover_view view, lca_proof *proof)
 {
-    const uint32_t y = 2;
-    const uint32_t z = 4;
-    const uint32_t *reads = s->reads;
-    return (reads[OPERAND_THREAD] & z &&
-            (!(reads[OPERAND_BLOCK] & z) || reads[OPERAND_GRID_SIDE] & y)) ||
-           (reads[OPERAND_GRID_SIDE] & 1 && reads[OPERAND_BLOCK] & y &&
-            !(reads[OPERAND_THREAD] & y));
+    prover_obstacle found = {0};
+    if (!s->works_by_warp)
+        found = try_view(s, view, proof);
+    view.unit = UNIT_WARP;
+    if (!proof->is_proved)
+        found = try_view(s, view, proof);
+    view.unit = UNIT_COLUMN;
+    if (!proof->is_proved && !s->works_by_warp)
+        try_view(s, view, proof);
+    return found;
+}
+
+static int last_axis(uint32_t axes)
+{
+    return axes & 4 ? 2 : axes & 2 ? 1 : 0;
+}
+
+/* For code that folds y and z into one index, as cooperative groups' ranks do. Code that takes them
+ * for a batch or a channel would pass as well, but not once the launch is turned to lie along them.
+ */
+static prover_obstacle try_flat(subject *s, lca_proof *proof)
+{
+    prover_view view = {.is_flat = true};
+    prover_obstacle found = try_units(s, view, proof);
+    lca_proof turned = {0};
+    view.turned[0] = last_axis(s->reads[OPERAND_THREAD]);
+    view.turned[1] = last_axis(s->reads[OPERAND_BLOCK]);
+    if (proof->is_proved)
+        try_units(s, view, &turned);
+    if (!turned.is_proved || turned.axes[0].rule != proof->axes[0].rule)
+        *proof = (lca_proof){0};
+    return found;
 }
 
 static prover_obstacle try_views(subject *s, lca_proof *proof)
 {
     const uint32_t *reads = s->reads;
-    prover_obstacle first = {0};
-    prover_view view = {0};
-    view.block_axes =
-        reads[OPERAND_BLOCK] & ~1U &
-        ~(reads[OPERAND_THREAD] | reads[OPERAND_BLOCK_SIDE] | reads[OPERAND_GRID_SIDE]);
-    for (int is_flat = 0; is_flat <= flattens(s); is_flat++) {
-        view.is_flat = is_flat;
-        for (view.unit = UNIT_THREAD; view.unit <= UNIT_COLUMN; view.unit++) {
-            if (s->works_by_warp && view.unit != UNIT_WARP)
-                continue;
-            prover_obstacle found = try_view(s, view, proof);
-            if (proof->is_proved || s->failed)
-                return found;
-            if (view.unit != UNIT_COLUMN)
-                first = found;
-        }
-    }
-    return first;
+    const uint32_t past_x = ALL_AXES - 1;
+    bool may_fold_block = reads[OPERAND_THREAD] & past_x;
+    if (!may_fold_block && reads[OPERAND_BLOCK] & past_x && reads[OPERAND_GRID_SIDE])
+        try_flat(s, proof);
+    prover_obstacle found = {0};
+    uint32_t sides = reads[OPERAND_THREAD] | reads[OPERAND_BLOCK_SIDE] | reads[OPERAND_GRID_SIDE];
+    if (!proof->is_proved)
+        found = try_units(s, (prover_view){.block_axes = reads[OPERAND_BLOCK] & past_x & ~sides},
+                          proof);
+    prover_obstacle flat = proof->is_proved || !may_fold_block ? found : try_flat(s, proof);
+    return flat.before ? flat : found;
 }
 
 lca_status lca_ptx_prove(const ptx_parsed *kernel, lca_proof *proof)

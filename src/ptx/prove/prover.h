@@ -25,6 +25,7 @@ typedef enum prover_unit {
 typedef struct prover_view {
     prover_unit unit;
     bool is_flat;        /* There is one thread along y and z. */
+    int turned[2];       /* If flat, the axes that play x for the block and for the grid. */
     uint32_t block_axes; /* A bit for each axis on which nothing may change. */
 } prover_view;
 
@@ -78,8 +79,8 @@ typedef struct prover {
     uint64_t max_index;
 
     /* What a walk finds outside a sweep. */
-    uint8_t *strides;  /* By loop: a bit for each axis by whose count it steps. */
-    uint32_t unrolled; /* The most elements that a round of such a loop seems to take. */
+    uint8_t *strides;        /* By loop: a bit for each axis by whose count it steps. */
+    uint32_t unrolled[AXES]; /* The most elements that a round of such a loop seems to take. */
     const ptx_instruction *counted[AXES];   /* The first effect that depends on the count. */
     const ptx_instruction *unguarded[AXES]; /* The first that has no bound. */
     expr bounds[AXES];                      /* Of all the others, or NULL if there are none. */

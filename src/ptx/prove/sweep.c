@@ -163,23 +163,42 @@ static void learn_access(prover *p, prover_effect effect)
     }
 }
 
-/* Elements that one thread took in turn may now run at once, so they must not meet in memory. */
+/* Whether the address may be the same for two elements. */
+static bool may_repeat(expr address)
+{
+    for (const expr_term *term = address->terms; term < address->terms + address->term_count;
+         term++)
+        if (term->atom->depends & ON_ELEMENT && term->atom->depends & ON_DATA)
+            return true;
+    return (address->depends & (ON_ELEMENT | ON_FOLD)) != ON_ELEMENT;
+}
+
+/* Whether the other access may be, for another element, where this one writes. */
+static bool may_meet(prover *p, const sweep_access *write, const sweep_access *other)
+{
+    if (!other->writes && may_repeat(write->address))
+        return true;
+    if ((write->address->depends | other->address->depends) & (ON_LOOP | ALL_AXES * ON_COUNT))
+        return false;
+    expr rest;
+    expr step = lca_expr_factor(&p->pool, write->address, p->sweep->index, &rest);
+    expr gap = expr_minus(&p->pool, other->address, write->address);
+    if (!expr_is_number(step) || step == p->pool.zero)
+        return !other->writes && !expr_is_number(gap);
+    return !expr_is_number(gap) || fabs(gap->low) >= fabs(step->low);
+}
+
+/* Elements that one thread took in turn may now run at once. That they do not meet in memory is an
+ * assumption, but is not made where the code gives cause for doubt. */
 static void check_accesses(prover *p)
 {
-    prover_sweep *s = p->sweep;
-    const sweep_access *end = s->accesses + s->access_count;
-    for (const sweep_access *write = s->accesses; write < end; write++) {
-        expr rest;
-        expr step =
-            write->writes ? lca_expr_factor(&p->pool, write->address, s->index, &rest) : NULL;
-        if (!step || !expr_is_number(step) || step == p->pool.zero)
-            continue;
-        for (const sweep_access *other = s->accesses; other < end && !prover_stopped(p); other++) {
-            if (other->array != write->array || (other->address->depends | rest->depends) & ON_LOOP)
-                continue;
-            expr gap = expr_minus(&p->pool, other->address, write->address);
+    const sweep_access *end = p->sweep->accesses + p->sweep->access_count;
+    for (const sweep_access *write = p->sweep->accesses; write < end; write++) {
+        for (const sweep_access *other = p->sweep->accesses;
+             write->writes && other < end && !prover_stopped(p); other++) {
             p->at = other->at;
-            if (!expr_is_number(gap) || fabs(gap->low) >= fabs(step->low))
+            p->pool.steps_left--;
+            if (other->array == write->array && may_meet(p, write, other))
                 lca_prover_fail(p, "an element of its stride loop may use what another writes");
         }
     }

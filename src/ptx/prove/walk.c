@@ -24,6 +24,11 @@ static expr fixed(prover *p, int kind, int axis)
     return lca_expr_atom(&p->pool, model);
 }
 
+static bool is_of_grid(int kind)
+{
+    return kind == OPERAND_BLOCK || kind == OPERAND_GRID_SIDE;
+}
+
 static void start_axis(prover *p, int axis, bool is_swept)
 {
     expr_pool *pool = &p->pool;
@@ -40,7 +45,7 @@ static void start_axis(prover *p, int axis, bool is_swept)
         pool->leaves[kind][axis] = leaf(p, kind, axis, own, is_size, highs[i]);
     }
     for (int kind = OPERAND_THREAD; kind <= OPERAND_GRID_SIDE; kind++) {
-        bool of_grid = kind == OPERAND_BLOCK || kind == OPERAND_GRID_SIDE;
+        bool of_grid = is_of_grid(kind);
         expr value = pool->leaves[EXPR_THREAD + kind - OPERAND_THREAD][axis];
         if (axis && p->view.is_flat)
             value = kind >= OPERAND_BLOCK_SIDE ? pool->one : pool->zero;
@@ -69,6 +74,13 @@ void lca_prover_start(prover *p, ptx_arena *arena, int swept)
     p->registers[OPERAND_LANE][0] = leaf(p, EXPR_LANE, 0, ON_LANE, 0, WARP - 1);
     for (int axis = 0; axis < AXES; axis++)
         start_axis(p, axis, axis == swept);
+    for (int kind = OPERAND_THREAD; kind <= OPERAND_GRID_SIDE; kind++) {
+        expr *axes = p->registers[kind];
+        expr along_x = axes[0];
+        int turned = p->view.turned[is_of_grid(kind)];
+        axes[0] = axes[turned];
+        axes[turned] = along_x;
+    }
 }
 
 void lca_prover_fail(prover *p, const char *obstacle)
@@ -89,15 +101,24 @@ static void blame_split(prover *p, uint32_t depends)
                                         " other than in its global index", p->at};
 }
 
-/* A surplus thread may do what the first thread along the axis does too, if that changes nothing.
- */
+/* A surplus thread may read what the first thread along the axis reads too. */
+static bool is_shared_read(prover_effect effect, expr reach, int axis)
+{
+    uint32_t depends = effect.what->depends | reach->depends;
+    /* What comes off the stack does not show what it was made from. */
+    uint32_t used = effect.address ? effect.address->depends | reach->depends : depends;
+    bool is_spilt = used & ON_STACK && used & ON_DATA;
+    return effect.kind == EFFECT_READ && !is_spilt &&
+           !(depends & ((uint32_t)ON_INDEX << axis | ON_LOOP));
+}
+
 static void bound_effect(prover *p, prover_effect effect, int axis)
 {
     uint32_t depends = effect.what->depends | p->reach->depends;
     if (depends & (uint32_t)ON_COUNT << axis && !p->counted[axis])
         p->counted[axis] = p->at;
     if (effect.kind == EFFECT_PRIVATE || p->unguarded[axis] ||
-        (effect.kind == EFFECT_READ && !(depends & ((uint32_t)ON_INDEX << axis | ON_LOOP))))
+        is_shared_read(effect, p->reach, axis))
         return;
     expr bound = lca_prover_bound(p, p->reach, axis);
     if (bound)
