@@ -10,6 +10,7 @@ system_sources += \
 	src/runtime/loaded.c src/runtime/loaded.h \
 	src/runtime/race.c src/runtime/race.h \
 	src/runtime/saved.c src/runtime/saved.h \
+	src/runtime/session.c src/runtime/session.h \
 	src/runtime/shared.c src/runtime/shared.h \
 	src/runtime/stopwatch.c src/runtime/stopwatch.h \
 	src/runtime/table.c src/runtime/table.h \

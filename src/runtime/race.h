@@ -8,7 +8,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { LCA_RACE_RUNNERS = 8, LCA_RACE_LAPS = 8, LCA_RACE_NOBODY = -1 };
+enum { LCA_RACE_RUNNERS = 8, LCA_RACE_LAPS = 8, LCA_RACE_LARGEST_BATCH = 32, LCA_RACE_NOBODY = -1 };
 
 typedef struct lca_runner {
     float microseconds[LCA_RACE_LAPS]; /* In rising order. */

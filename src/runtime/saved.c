@@ -13,14 +13,21 @@
 
 enum { GROUP_BITS = 4 }; /* The extents in a group are within an eighth of one another. */
 
-void lca_group_size(lca_group *group, uint32_t dims, const uint64_t size[3])
+lca_group lca_group_of(const lca_prepared *prepared)
 {
+    static const uint32_t one_warp[3] = {LCA_WARP, 1, 1};
+    const lca_problem *problem = &prepared->inputs.problem;
+    lca_group group = {.prepared_id = prepared->id, .dynamic_smem = problem->dynamic_smem};
     for (uint32_t axis = 0; axis < 3; axis++) {
-        uint64_t extent = axis < dims ? size[axis] : 1;
+        uint64_t extent = problem->size[axis];
         int bits = 64 - __builtin_clzll(extent | 1);
         uint64_t step = bits > GROUP_BITS ? (uint64_t)1 << (bits - GROUP_BITS) : 1;
-        group->size[axis] = lca_sum(extent, -extent & (step - 1));
+        group.size[axis] = lca_sum(extent, -extent & (step - 1));
     }
+    if (problem->smem_callback)
+        group.callback_smem = lca_inputs_dynamic_smem(
+            &prepared->inputs, problem->block[0] ? problem->block : one_warp);
+    return group;
 }
 
 /* Room for every field at its longest. Files hold these words, so they must stay as they are. */
@@ -43,8 +50,9 @@ static void add_number(description *words, const char *name, uint64_t value)
         add(words, " %s=%" PRIu64, name, value);
 }
 
-static description describe(const lca_problem *problem, const lca_group *group)
+static description describe(const lca_call *call, const lca_group *group)
 {
+    const lca_problem *problem = &call->prepared->inputs.problem;
     static const char *const mappings[] = {"auto", "each", "stride", "rows", "warps"};
     static const char *const flags[] = {"pow2",     "square", "cooperative", "nonportable",
                                         "textbook", "exact",  "any_block"};
@@ -57,7 +65,7 @@ static description describe(const lca_problem *problem, const lca_group *group)
             add(&words, " %s", flags[bit]);
     if (problem->block[0])
         add(&words, " block=%s", lca_shape(problem->block).text);
-    if (lca_volume(problem->per_thread) > 1)
+    if (call->problem->per_thread[0]) /* As stated, and not as inferred. */
         add(&words, " per_thread=%s", lca_shape(problem->per_thread).text);
     add_number(&words, "max_block", problem->max_block_threads);
     add_number(&words, "multiple", problem->block_multiple);
@@ -65,7 +73,7 @@ static description describe(const lca_problem *problem, const lca_group *group)
     add_number(&words, "smem", problem->dynamic_smem);
     add_number(&words, "smem_per_thread", problem->smem_per_thread);
     add_number(&words, "halo", problem->halo);
-    add_number(&words, "callback", group->callback_smem);
+    add_number(&words, "callback", group->callback_smem); /* It must come last. */
     return words;
 }
 
@@ -87,12 +95,11 @@ bool lca_saved_find(const lca_call *call, const lca_group *group, lca_candidate 
     const lca_tuning_store *store = lca_shared.store;
     if (!store)
         return false;
-    const lca_problem *problem = &call->prepared->inputs.problem;
-    description words = describe(problem, group);
+    description words = describe(call, group);
     lca_tuning_key key = key_of(call, &words);
     lca_tuning saved = {0};
     bool found = store->load(&key, &saved);
-    /* Release 0.1 mixed in the traits, and they are all that leads to a driver API kernel's. */
+    /* Release 0.1 mixed in the traits, and had no digest of a driver API kernel's code. */
     if (!found && call->known.only_traits) {
         uint64_t traits = lca_digest(0, call->kernel.traits, sizeof(lca_traits)) | 1;
         key.kernel_digest = lca_call_kernel_digest(call, traits);
@@ -107,7 +114,7 @@ void lca_saved_add(const lca_call *call, const lca_group *group, const uint64_t 
     const lca_tuning_store *store = lca_shared.store;
     if (!store)
         return;
-    description words = describe(&call->prepared->inputs.problem, group);
+    description words = describe(call, group);
     lca_tuning_key key = key_of(call, &words);
     lca_tuning tuning = {{size[0], size[1], size[2]},
                          {candidate->block[0], candidate->block[1], candidate->block[2]},

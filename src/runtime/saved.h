@@ -1,5 +1,4 @@
-/* Tunings to and from the store that the app has plugged in, if any. Both take a complete call.
- */
+/* Which launches share a tuning, and its way to and from the app's store, if it has one. */
 #ifndef LCA_RUNTIME_SAVED_H
 #define LCA_RUNTIME_SAVED_H
 
@@ -10,13 +9,13 @@ typedef struct lca_group {
     uint64_t prepared_id;
     uint64_t size[3]; /* The largest that it holds. */
     uint64_t dynamic_smem;
-    uint64_t callback_smem; /* The advised launch's bytes, if a callback has a say in them. */
+    uint64_t callback_smem; /* The bytes of one set block, if a callback has a say in them. */
 } lca_group;
 
-/* Sets group->size. */
-void lca_group_size(lca_group *group, uint32_t dims, const uint64_t size[3]);
+lca_group lca_group_of(const lca_prepared *prepared);
 
-/* False if nothing is saved, or if what is saved breaks a rule or cannot run today. */
+/* False if nothing is saved, or if what is saved breaks a rule or cannot run today.
+ * This and the next take a complete call. */
 bool lca_saved_find(const lca_call *call, const lca_group *group, lca_candidate *candidate);
 
 /* `size` is what the candidates were chosen for. */

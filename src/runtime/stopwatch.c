@@ -2,8 +2,7 @@
 
 #include "base/os.h"
 
-/* A context that has its share of a full pool reuses its own. Taking from another abandons events.
- */
+/* Once the pool is full, a context may take its share from others, which abandons their events. */
 enum { POOL_SIZE = 2048, CONTEXT_SHARE = 64 };
 
 enum { START, STOP };
@@ -27,29 +26,21 @@ bool lca_stopwatch_works_in(void *stream)
     return lca_cu.StreamIsCapturing(stream, &capture) == 0 && capture == 0;
 }
 
-static stopwatch *older(stopwatch *oldest, stopwatch *watch)
-{
-    return !oldest || watch->ticket < oldest->ticket ? watch : oldest;
-}
-
 static stopwatch *choose(uint64_t context_id)
 {
-    stopwatch *own = NULL;
     stopwatch *foreign = NULL;
     size_t owned = 0;
     for (stopwatch *watch = pool; watch < pool + pool_used; watch++) {
-        if (watch->context_id != context_id) {
-            foreign = older(foreign, watch);
-            continue;
-        }
-        if (!watch->busy)
+        if (watch->context_id == context_id && !watch->busy)
             return watch;
-        own = older(own, watch);
-        owned++;
+        if (watch->context_id == context_id)
+            owned++;
+        else if (!foreign || watch->ticket < foreign->ticket)
+            foreign = watch;
     }
     if (pool_used < POOL_SIZE)
         return &pool[pool_used++];
-    return owned < CONTEXT_SHARE ? foreign : own;
+    return owned < CONTEXT_SHARE ? foreign : NULL;
 }
 
 static bool equip(stopwatch *watch, uint64_t context_id)
@@ -69,7 +60,7 @@ uint64_t lca_stopwatch_take(uint64_t context_id)
     uint64_t ticket = 0;
     lca_lock(&pool_lock);
     stopwatch *watch = choose(context_id);
-    if (equip(watch, context_id)) {
+    if (watch && equip(watch, context_id)) {
         ticket = ++tickets_given * POOL_SIZE + (uint64_t)(watch - pool);
         watch->ticket = ticket;
         watch->busy = true;

@@ -17,7 +17,7 @@ typedef enum lca_reading {
 /* Whether events recorded in the stream would time anything: not while it is being captured. */
 bool lca_stopwatch_works_in(void *stream);
 
-/* A ticket for a stopwatch in the context that was entered, or 0 if CUDA has no events to give. */
+/* A ticket for a stopwatch in the context that was entered, or 0 if none is to be had now. */
 uint64_t lca_stopwatch_take(uint64_t context_id);
 
 /* These return CUDA's error, after which the timing is lost. A spent ticket does nothing. */

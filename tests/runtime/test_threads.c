@@ -1,6 +1,8 @@
 /* Eight threads on two GPUs. CI also runs this under ThreadSanitizer.
  * The threads assert nothing themselves, since Check's lock would order them. */
 #include <pthread.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <lcadvise/cuda.h>
 
@@ -129,5 +131,40 @@ START_TEST(threads_share_one_reading_and_one_tuning)
 }
 END_TEST
 
+static atomic_bool forks_are_over;
+
+static void *advise_until_told(void *self)
+{
+    while (!FAKE_GET(forks_are_over))
+        work(self);
+    return NULL;
+}
+
+START_TEST(a_child_forked_amid_advice_can_advise)
+{
+    for (int i = 0; i < KERNELS; i++)
+        KERNEL(&kernels[i], .name = "k", .regs = 32);
+    worker busy = {.index = 1, .step = advise_amid_changes, .steps = 10};
+    pthread_t thread;
+    ck_assert_int_eq(pthread_create(&thread, NULL, advise_until_told, &busy), 0);
+    int failures = 0;
+    for (uint64_t i = 0; i < 200 && !failures; i++) {
+        pid_t child = fork();
+        if (child == 0) {
+            signal(SIGALRM, SIG_DFL);
+            alarm(20);
+            worker own = {.seed = i, .step = advise_amid_changes, .steps = 2};
+            work(&own);
+            _exit(own.faults);
+        }
+        int status = -1;
+        failures += waitpid(child, &status, 0) != child || status != 0;
+    }
+    FAKE_SET(forks_are_over, true);
+    pthread_join(thread, NULL);
+    ck_assert_int_eq(failures + busy.faults, 0);
+}
+END_TEST
+
 RUN_TESTS("threads", every_launch_runs, no_thread_lowers_anothers_limit,
-          threads_share_one_reading_and_one_tuning)
+          threads_share_one_reading_and_one_tuning, a_child_forked_amid_advice_can_advise)

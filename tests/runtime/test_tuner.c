@@ -279,6 +279,55 @@ START_TEST(events_are_bounded_and_not_used_after_a_reset)
 }
 END_TEST
 
+/* Each kernel is launched `burst` times before the GPU catches up. Returns how many are tuned. */
+static int launch_in_turn(fake_kernel *kernels, int count, int burst)
+{
+    int settled = 0;
+    int faults = 0;
+    for (fake_kernel *kernel = kernels; kernel < kernels + count; kernel++) {
+        lca_launch l;
+        for (int i = 0; i < burst; i++)
+            faults += lca_tune_begin(kernel, app.problem, &app.stream, &l) != LCA_OK ||
+                      run(kernel, &l, l.block.x == app.threads[3] ? 50 : 100) != 0 ||
+                      lca_tune_end(&l) != LCA_OK;
+        app.stream.finished_ns = app.stream.queued_ns;
+        settled += l.basis == LCA_FROM_TUNING && l.block.x == app.threads[3];
+    }
+    ck_assert_int_eq(faults, 0);
+    return settled;
+}
+
+START_TEST(two_thousand_kernels_in_turn_all_settle)
+{
+    static fake_kernel kernels[2000];
+    start_app(lca_each(N), 3, 50);
+    app.stream.lags = true;
+    for (int i = 0; i < 2000; i++)
+        KERNEL(&kernels[i], .name = "k", .regs = 32);
+    /* Bursts need more stopwatches than there are. */
+    for (int burst = 1; burst <= 8; burst *= 8) {
+        lca_cache_drop();
+        int settled = 0;
+        for (int round = 0; round < 2 * MOST_LAUNCHES && settled < 2000; round++)
+            settled = launch_in_turn(kernels, 2000, burst);
+        ck_assert_int_eq(settled, 2000);
+    }
+}
+END_TEST
+
+START_TEST(tunings_that_were_left_make_way)
+{
+    start_app(lca_each(N), 3, 50);
+    lca_problem once = app.problem;
+    lca_launch l;
+    for (once.dynamic_smem = 1; once.dynamic_smem <= 1100; once.dynamic_smem++)
+        ASSERT_OK(lca_tune_begin(app.kernel, once, &app.stream, &l));
+    for (int i = 0; i < 32; i++)
+        ck_assert(step().basis == LCA_FROM_TRIAL && app.running == 0);
+    ck_assert_uint_eq(settle(), 3);
+}
+END_TEST
+
 START_TEST(another_kernels_traits_cost_no_tuning)
 {
     start_app(lca_each(N), 4, 80);
@@ -387,6 +436,7 @@ RUN_TESTS("tuner", finds_each_candidate_and_then_times_nothing, repeats_only_clo
           what_events_cannot_tell_apart_keeps_the_advice, a_long_queue_is_never_waited_for,
           nearby_sizes_share_a_tuning, a_candidate_is_not_used_past_its_limit, a_fixed_block_stays,
           nothing_is_timed_in_capture, a_missing_end_or_event_only_delays_it,
-          events_are_bounded_and_not_used_after_a_reset, another_kernels_traits_cost_no_tuning,
+          events_are_bounded_and_not_used_after_a_reset, two_thousand_kernels_in_turn_all_settle,
+          tunings_that_were_left_make_way, another_kernels_traits_cost_no_tuning,
           the_next_run_starts_tuned, a_saved_tuning_need_not_be_a_candidate_today,
           a_saved_tuning_is_checked_before_use)
