@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -16,6 +15,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/os.h"
 
 enum {
     /* Smaller files are copied, so that one rewritten while we hold it cannot raise SIGBUS. */
@@ -124,39 +124,6 @@ void lca_file_close(lca_file *file)
 
 /* These helpers return 0 or an errno value. */
 
-static int write_bytes(int descriptor, const char *bytes, size_t length)
-{
-    while (length) {
-        ssize_t written = write(descriptor, bytes, length);
-        if (written >= 0) {
-            bytes += written;
-            length -= (size_t)written;
-        } else if (errno != EINTR) {
-            return errno;
-        }
-    }
-    return 0;
-}
-
-/* A write past `ulimit -f`, or to a closed pipe, raises a signal that would end the app. It is
- * sent to the writing thread, which holds it back and takes it. */
-static int write_all(int descriptor, const char *bytes, size_t length)
-{
-    sigset_t signals;
-    sigset_t before;
-    sigemptyset(&signals);
-    sigaddset(&signals, SIGXFSZ);
-    sigaddset(&signals, SIGPIPE);
-    pthread_sigmask(SIG_BLOCK, &signals, &before);
-    int code = write_bytes(descriptor, bytes, length);
-    if (code == EFBIG || code == EPIPE) {
-        sigdelset(&signals, code == EFBIG ? SIGPIPE : SIGXFSZ);
-        sigtimedwait(&signals, NULL, &(struct timespec){0});
-    }
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    return code;
-}
-
 static int close_after(int descriptor, int code)
 {
     return close(descriptor) != 0 && !code ? errno : code;
@@ -173,15 +140,6 @@ static bool same_file(const struct stat *a, const struct stat *b)
     return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
 
-/* Whether the path is the link that stands for a process's open file, as /dev/stdout leads to. */
-static bool is_descriptor_link(const char *path)
-{
-    struct stat link;
-    struct stat own;
-    return lstat(path, &link) == 0 && S_ISLNK(link.st_mode) && stat("/proc/self/fd", &own) == 0 &&
-           link.st_dev == own.st_dev;
-}
-
 /* Unlike realpath(), this follows a link to a file that does not exist yet, and stops at the link
  * for an open file. */
 static int follow_links(const char *path, char target[PATH_MAX])
@@ -191,7 +149,7 @@ static int follow_links(const char *path, char target[PATH_MAX])
     for (int hop = 0; hop < MOST_LINKS; hop++) {
         char link[PATH_MAX];
         ssize_t length = readlink(target, link, sizeof link);
-        if (length <= 0 || is_descriptor_link(target))
+        if (length <= 0 || lca_is_descriptor_link(target))
             return 0;
         size_t kept = link[0] == '/' ? 0 : directory_length(target);
         if (kept + (size_t)length >= PATH_MAX)
@@ -232,7 +190,7 @@ static int write_and_rename(const char *target, const struct stat *old, const ch
         (void)!fchown(descriptor, geteuid() ? (uid_t)-1 : old->st_uid, old->st_gid);
         (void)fchmod(descriptor, old->st_mode & ACCESSPERMS);
     }
-    code = write_all(descriptor, bytes, length);
+    code = lca_write_all(descriptor, bytes, length);
     if (!code && fsync(descriptor) != 0 && errno != EINVAL)
         code = errno;
     code = close_after(descriptor, code);
@@ -249,10 +207,11 @@ static int write_in_place(const char *target, const struct stat *old, const char
 {
     struct stat opened;
     int own = (int)strtol(target + directory_length(target), NULL, 10);
-    if (is_descriptor_link(target) && fstat(own, &opened) == 0 && same_file(&opened, old))
-        return write_all(own, bytes, length);
+    if (lca_is_descriptor_link(target) && fstat(own, &opened) == 0 && same_file(&opened, old))
+        return lca_write_all(own, bytes, length);
     int descriptor = open(target, O_WRONLY | O_APPEND | O_CLOEXEC);
-    return descriptor < 0 ? errno : close_after(descriptor, write_all(descriptor, bytes, length));
+    return descriptor < 0 ? errno
+                          : close_after(descriptor, lca_write_all(descriptor, bytes, length));
 }
 
 /* Renaming needs no leave to write the file itself, and root needs none at all. */
@@ -279,7 +238,7 @@ lca_status lca_file_replace(const char *path, const void *bytes, size_t length)
     int code = follow_links(path, target);
     if (code)
         return unwritable(path, code);
-    if (exists && (!S_ISREG(old.st_mode) || is_descriptor_link(target)))
+    if (exists && (!S_ISREG(old.st_mode) || lca_is_descriptor_link(target)))
         code = write_in_place(target, &old, bytes, length);
     else if (exists && is_read_only(path, &old))
         return LCA_FAIL(LCA_ERR_SYSTEM,
@@ -297,7 +256,7 @@ lca_status lca_file_write_at(const lca_file_lock *lock, uint64_t offset, const v
     int code = !lock->is_held ? EACCES
                : lseek(lock->descriptor, (off_t)offset, SEEK_SET) < 0
                    ? errno
-                   : write_all(lock->descriptor, bytes, length);
+                   : lca_write_all(lock->descriptor, bytes, length);
     return code ? unwritable(lock->path, code) : LCA_OK;
 }
 

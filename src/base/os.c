@@ -1,11 +1,14 @@
 #include "base/os.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <inttypes.h>
 #include <link.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* A child has only the thread that forked it, so a lock that another held would never be released.
@@ -74,6 +77,47 @@ void lca_work_in_parallel(void *(*work)(void *item), void *items, size_t count, 
         lca_work_in_parallel(work, (char *)items + size, count - 1, size);
     if (started)
         pthread_join(thread, NULL);
+}
+
+static int write_bytes(int descriptor, const char *bytes, size_t length)
+{
+    while (length) {
+        ssize_t written = write(descriptor, bytes, length);
+        if (written >= 0) {
+            bytes += written;
+            length -= (size_t)written;
+        } else if (errno != EINTR) {
+            return errno;
+        }
+    }
+    return 0;
+}
+
+/* A write past `ulimit -f`, or to a closed pipe, raises a signal that would end the app. It is
+ * sent to the writing thread, which holds it back and takes it. */
+int lca_write_all(int descriptor, const char *bytes, size_t length)
+{
+    sigset_t signals;
+    sigset_t before;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGXFSZ);
+    sigaddset(&signals, SIGPIPE);
+    pthread_sigmask(SIG_BLOCK, &signals, &before);
+    int code = write_bytes(descriptor, bytes, length);
+    if (code == EFBIG || code == EPIPE) {
+        sigdelset(&signals, code == EFBIG ? SIGPIPE : SIGXFSZ);
+        sigtimedwait(&signals, NULL, &(struct timespec){0});
+    }
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return code;
+}
+
+bool lca_is_descriptor_link(const char *path)
+{
+    struct stat link;
+    struct stat own;
+    return lstat(path, &link) == 0 && S_ISLNK(link.st_mode) && stat("/proc/self/fd", &own) == 0 &&
+           link.st_dev == own.st_dev;
 }
 
 void *lca_library_open(const char *name)

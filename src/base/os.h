@@ -1,5 +1,5 @@
-/* The one seam to the operating system's threads, locks and loader; file.h is the one to its
- * files. A port to another system rewrites these two. */
+/* The one seam to the operating system's threads, locks, signals and loader; file.h is the one to
+ * its files. A port to another system rewrites these two. */
 #ifndef LCA_BASE_OS_H
 #define LCA_BASE_OS_H
 
@@ -31,6 +31,14 @@ size_t lca_core_count(void);
 /* Calls `work` on each of `count` items of `size` bytes, at once where threads can be started, and
  * waits for them all. */
 void lca_work_in_parallel(void *(*work)(void *item), void *items, size_t count, size_t size);
+
+/* ---- Open files ---- */
+
+/* Writes every byte, and raises no signal. Returns 0 or an errno value. */
+int lca_write_all(int descriptor, const char *bytes, size_t length);
+
+/* Whether the path is the link that stands for a process's open file, as /dev/stdout leads to. */
+bool lca_is_descriptor_link(const char *path);
 
 /* ---- The loader ---- */
 
