@@ -2,9 +2,10 @@
 #ifndef LCA_ADVISE_ADVICE_H
 #define LCA_ADVISE_ADVICE_H
 
-#include "advise/ranking.h"
+#include "advise/contest.h"
+#include "advise/parts.h"
 
-enum { LCA_MAX_NOTES = 24, LCA_MAX_STEPS = 32 };
+enum { LCA_MAX_NOTES = 32, LCA_MAX_STEPS = 32 };
 
 typedef struct lca_allocation lca_allocation;
 
@@ -31,10 +32,23 @@ const char *lca_builder_take(lca_builder *builder, lca_text *text);
 
 const lca_note *lca_builder_note(lca_builder *builder, const char *code, const char *message);
 
-/* notes.c: what the user should know about the first choice. */
-void lca_builder_notes(lca_builder *builder);
+/* advice.c: a candidate as a launch, for the inputs that it was ranked for. */
+const lca_choice *lca_builder_choice(lca_builder *builder, const lca_inputs *inputs,
+                                     const lca_candidate *candidate, float fastest);
 
-/* steps.c: the derivation. `verdict` says why the first choice beat the next, or is NULL. */
-void lca_builder_steps(lca_builder *builder, const char *verdict);
+/* advice.c: false where other launches would be unproved rivals to the caller's own. */
+bool lca_offers_others(const lca_builder *builder, const lca_contest *contest);
+
+/* reason.c: sets the reason and `instead`, and returns why the first choice beat the second. */
+const char *lca_builder_reason(lca_builder *builder, const lca_contest *contest);
+
+/* verdict.c: sets the safety and its reason. */
+void lca_builder_verdict(lca_builder *builder, lca_safety safety);
+
+/* notes.c: what the user should know about the first choice. */
+void lca_builder_notes(lca_builder *builder, const lca_contest *contest);
+
+/* steps.c: the derivation. `against_next` says why the first choice beat the next, or is NULL. */
+void lca_builder_steps(lca_builder *builder, const char *against_next);
 
 #endif

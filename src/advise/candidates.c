@@ -2,16 +2,18 @@
 
 #include <string.h>
 
+#include "advise/classes.h"
 #include "base/arithmetic.h"
 #include "base/error.h"
 
-enum { LARGEST_BLOCK = 1024, ODD_SHAPES_WANTED = 48, MOST_WAVES = 128 };
+enum { LARGEST_BLOCK = 1024, ODD_SHAPES_WANTED = 48, FEW_SHAPES = 6, MOST_WAVES = 128 };
 
 typedef struct listing {
     const lca_inputs *inputs;
     const uint64_t *extents;
     uint32_t sm_count;
     uint32_t fixed[3]; /* The sides that leave no choice; otherwise 0. */
+    uint64_t units[3]; /* For an exact cover, what each side must divide; otherwise 0. */
     bool keep_habits;
     lca_candidates *list;
 } listing;
@@ -28,6 +30,11 @@ static void add_stride_grids(const listing *l, lca_candidate candidate)
     const lca_inputs *inputs = l->inputs;
     uint64_t largest = lca_divide_up(l->extents[0], candidate.block[0]);
     largest = lca_capped(lca_least(largest, INT32_MAX), inputs->device.max_grid[0]);
+    if (inputs->needs.covering_grid || inputs->needs.grid[0]) {
+        candidate.stride_blocks = inputs->needs.grid[0] ? inputs->needs.grid[0] : (uint32_t)largest;
+        add_candidate(l, &candidate);
+        return;
+    }
     /* With no SM count, only one SM's worth is sure to be resident. */
     if (inputs->problem.flags & LCA_COOPERATIVE)
         largest = lca_capped(largest, inputs->device.sm_count ? candidate.resident_blocks
@@ -70,10 +77,20 @@ static lca_violation make_candidate(const lca_inputs *inputs, const uint32_t blo
     return lca_check_resources(inputs, &working);
 }
 
+/* A side that leaves no choice is let through, so that its grid can say what is wrong. */
+static bool divides(const listing *l, int axis, uint32_t side)
+{
+    uint64_t clusters =
+        l->inputs->problem.mapping == LCA_MAPPING_ROWS ? 1 : l->inputs->cluster[axis];
+    return !l->units[axis] || l->fixed[axis] || l->units[axis] % (side * clusters) == 0;
+}
+
 static lca_violation try_block(const listing *l, const uint32_t block[3])
 {
     const lca_problem *problem = &l->inputs->problem;
     lca_candidate candidate = {0};
+    if (!divides(l, 0, block[0]) || !divides(l, 1, block[1]) || !divides(l, 2, block[2]))
+        return (lca_violation){0};
     lca_violation violation = make_candidate(l->inputs, block, l->keep_habits, &candidate);
     if (violation.rule)
         return violation;
@@ -108,11 +125,10 @@ static const uint32_t *side_lengths(const listing *l, uint32_t axis, uint32_t on
     only[1] = 0;
     if (only[0])
         return only;
-    if (axis < 2 && ((inputs->problem.flags & LCA_SQUARE) ||
-                     (lca_inputs_traits(inputs)->flags & LCA_TRAITS_SQUARE)))
+    if (axis < 2 && ((inputs->problem.flags & LCA_SQUARE) || inputs->needs.square))
         return square;
     /* Threads stacked along an axis of one element would all be idle. */
-    if (axis && l->extents[axis] == 1 && lca_inputs_traits(inputs)->min_block[axis] <= 1) {
+    if (axis && l->extents[axis] == 1 && inputs->needs.min_side[axis] <= 1) {
         only[0] = 1;
         return only;
     }
@@ -151,21 +167,48 @@ static void list_tiles(const listing *l)
 
 static bool side_may_be(const listing *l, int axis, uint32_t threads, uint32_t side)
 {
-    return (!l->fixed[axis] || l->fixed[axis] == side) && threads % side == 0;
+    return (!l->fixed[axis] || l->fixed[axis] == side) && threads % side == 0 &&
+           divides(l, axis, side);
 }
 
-/* Where the constraints rule out every usual shape: any shape at all, largest first. */
+static bool is_listed(const listing *l, const uint32_t block[3])
+{
+    for (size_t i = 0; i < l->list->count; i++)
+        if (!memcmp(l->list->candidates[i].block, block, 3 * sizeof *block))
+            return true;
+    return false;
+}
+
+/* Where the constraints rule out the usual shapes: any shape at all, largest first. */
 static void list_odd_shapes(const listing *l)
 {
     for (uint32_t threads = LARGEST_BLOCK; threads && l->list->count < ODD_SHAPES_WANTED; threads--)
         for (uint32_t z = 1; z <= lca_capped(threads, l->fixed[2]); z++) {
             if (!side_may_be(l, 2, threads, z))
                 continue;
-            for (uint32_t y = 1; y <= lca_capped(threads / z, l->fixed[1]); y++)
-                if (side_may_be(l, 1, threads / z, y) &&
-                    side_may_be(l, 0, threads, threads / z / y))
-                    try_block(l, (uint32_t[3]){threads / z / y, y, z});
+            for (uint32_t y = 1; y <= lca_capped(threads / z, l->fixed[1]); y++) {
+                const uint32_t block[3] = {threads / z / y, y, z};
+                if (side_may_be(l, 1, threads / z, y) && side_may_be(l, 0, threads, block[0]) &&
+                    !is_listed(l, block))
+                    try_block(l, block);
+            }
         }
+}
+
+/* The first that is allowed of the blocks that people choose most. */
+static void list_usual_block(const listing *l)
+{
+    static const uint32_t usual[3][5][3] = {
+        {{256, 1, 1}, {128, 1, 1}, {512, 1, 1}, {1024, 1, 1}, {64, 1, 1}},
+        {{16, 16, 1}, {32, 8, 1}, {32, 32, 1}, {32, 4, 1}, {8, 8, 1}},
+        {{8, 8, 4}, {8, 8, 8}, {16, 16, 1}, {32, 8, 1}, {4, 4, 4}}};
+    for (size_t i = 0; i < LCA_COUNT(usual[0]) && !l->list->count; i++) {
+        uint32_t block[3];
+        for (int axis = 0; axis < 3; axis++)
+            block[axis] =
+                l->fixed[axis] ? l->fixed[axis] : usual[l->inputs->block_dims - 1][i][axis];
+        try_block(l, block);
+    }
 }
 
 /* The block that asks least of an SM. If its resources do not fit, no block's do. */
@@ -190,7 +233,7 @@ static void blame_constraints(const listing *l)
     const lca_inputs *inputs = l->inputs;
     uint32_t *block = l->list->block;
     smallest_block(l, block);
-    uint64_t least = lca_most(lca_inputs_traits(inputs)->min_block_threads, LCA_WARP);
+    uint64_t least = lca_most(inputs->needs.min_threads, LCA_WARP);
     if (!l->fixed[0])
         block[0] =
             (uint32_t)lca_least(lca_round_up(least, inputs->problem.block_multiple), UINT32_MAX);
@@ -201,9 +244,9 @@ static void blame_constraints(const listing *l)
 static bool find_fixed_sides(const lca_inputs *inputs, uint32_t fixed[3])
 {
     for (uint32_t axis = 0; axis < 3; axis++) {
-        const uint32_t sources[] = {
-            inputs->problem.block[axis], inputs->kernel.required_block[axis],
-            lca_inputs_traits(inputs)->required_block[axis], axis >= inputs->block_dims};
+        const uint32_t sources[] = {inputs->problem.block[axis],
+                                    lca_compiled_block(&inputs->kernel)[axis],
+                                    inputs->needs.side[axis], axis >= inputs->block_dims};
         fixed[axis] = 0;
         for (size_t i = 0; i < LCA_COUNT(sources) && !fixed[axis]; i++)
             fixed[axis] = sources[i];
@@ -215,6 +258,8 @@ bool lca_candidate_of(const lca_inputs *inputs, const uint32_t block[3], lca_can
 {
     uint32_t fixed[3];
     bool no_choice = find_fixed_sides(inputs, fixed);
+    if (inputs->needs.one_launch && !no_choice)
+        return false;
     for (int axis = 0; axis < 3; axis++)
         if (!block[axis] || (fixed[axis] && block[axis] != fixed[axis]))
             return false;
@@ -225,7 +270,7 @@ bool lca_candidate_of(const lca_inputs *inputs, const uint32_t block[3], lca_can
 void lca_list_candidates(const lca_inputs *inputs, const uint64_t extents[3], uint32_t sm_count,
                          lca_candidates *list)
 {
-    listing l = {inputs, extents, sm_count, {0}, true, list};
+    listing l = {inputs, extents, sm_count, {0}, {0}, true, list};
     bool no_choice = find_fixed_sides(inputs, l.fixed);
     list->count = 0;
     smallest_block(&l, list->block);
@@ -237,16 +282,30 @@ void lca_list_candidates(const lca_inputs *inputs, const uint64_t extents[3], ui
         list->violation = try_block(&l, l.fixed);
         return;
     }
+    bool is_exact = lca_exact_units(inputs, l.units);
+    if (inputs->needs.usual_block && !inputs->needs.grid[0])
+        list_usual_block(&l);
+    if (list->count)
+        return;
     if (inputs->block_dims == 1)
         list_lines(&l);
     else
         list_tiles(&l);
+    /* Whole warps that divide a size may all be poor blocks. */
+    if (list->count && is_exact && list->count < (inputs->block_dims > 1 ? FEW_SHAPES : 2))
+        list_odd_shapes(&l);
     if (list->count)
         return;
     list->violation = check_smallest(&l, list->block);
     if (list->violation.rule && !inputs->problem.smem_callback)
         return;
     list_odd_shapes(&l);
+    /* With no block that divides the size, the grid of any other says so. */
+    memset(l.units, 0, sizeof l.units);
+    if (!list->count && is_exact)
+        list_usual_block(&l);
+    if (!list->count && is_exact)
+        list_odd_shapes(&l);
     if (!list->count)
         blame_constraints(&l);
 }

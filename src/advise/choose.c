@@ -42,6 +42,25 @@ static size_t fastest(const lca_candidates *list)
     return best;
 }
 
+bool lca_is_by_occupancy(const lca_problem *problem)
+{
+    return (problem->flags & LCA_TEXTBOOK) && !problem->dims && !problem->block[0];
+}
+
+/* Of the candidates that keep the most threads on an SM, the fastest. */
+static size_t fullest(const lca_candidates *list)
+{
+    const lca_candidate *best = list->candidates;
+    for (const lca_candidate *candidate = best + 1; candidate < list->candidates + list->count;
+         candidate++) {
+        uint64_t threads = candidate->blocks_per_sm * lca_volume(candidate->block);
+        uint64_t most = best->blocks_per_sm * lca_volume(best->block);
+        if (threads > most || (threads == most && candidate->microseconds < best->microseconds))
+            best = candidate;
+    }
+    return (size_t)(best - list->candidates);
+}
+
 size_t lca_choose(const lca_ranking *ranking, size_t top, lca_candidate *candidates)
 {
     const lca_candidates *list = &ranking->list;
@@ -54,7 +73,7 @@ size_t lca_choose(const lca_ranking *ranking, size_t top, lca_candidate *candida
         best_time[s] = FLT_MAX;
 
     size_t wanted = lca_least(top, list->count);
-    size_t next = fastest(list);
+    size_t next = lca_is_by_occupancy(&model->inputs->problem) ? fullest(list) : fastest(list);
     for (size_t count = 0; count < wanted; count++) {
         candidates[count] = list->candidates[next];
         nearest[next] = -1;

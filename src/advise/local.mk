@@ -3,7 +3,12 @@ portable_sources += \
 	src/advise/builder.c \
 	src/advise/candidates.c src/advise/candidates.h \
 	src/advise/choose.c \
+	src/advise/classes.c src/advise/classes.h \
+	src/advise/contest.c src/advise/contest.h \
 	src/advise/notes.c \
+	src/advise/parts.h \
 	src/advise/plan.c src/advise/plan.h \
 	src/advise/ranking.c src/advise/ranking.h \
-	src/advise/steps.c
+	src/advise/reason.c \
+	src/advise/steps.c \
+	src/advise/verdict.c

@@ -5,6 +5,8 @@
 #include "base/arithmetic.h"
 #include "gpu/architecture.h"
 #include "gpu/budget.h"
+#include "gpu/code.h"
+#include "gpu/needs.h"
 #include "gpu/violation.h"
 
 #define NOTE(code, ...) add_note(builder, code, lca_builder_print(builder, __VA_ARGS__))
@@ -44,66 +46,153 @@ static void note_device(lca_builder *builder)
         NOTE("carveout_ignored", "a carve-out has no effect before compute capability 7.0");
 }
 
-static void note_code_limits(lca_builder *builder, const lca_traits *traits)
+static void note_compiled_limits(lca_builder *builder)
 {
-    const uint32_t *required = builder->inputs.kernel.required_block;
-    uint32_t bounds = builder->inputs.kernel.max_block_threads;
-    if (required[0])
+    const lca_kernel *kernel = &builder->inputs.kernel;
+    uint32_t bounds = kernel->max_block_threads;
+    if (kernel->flags & LCA_KERNEL_TILE)
+        NOTE("code_constraint", "a tile kernel is launched with a block of 1, so the size counts "
+                                "tiles unless --per-thread gives their sides");
+    else if (kernel->required_block[0])
         NOTE("code_constraint", "the kernel is compiled for a block of exactly %s threads",
-             lca_shape(required).text);
+             lca_shape(kernel->required_block).text);
     else if (bounds && bounds < builder->inputs.device.max_threads_per_block)
         NOTE("code_constraint", "launch bounds keep the block to %u threads", bounds);
-    if (lca_volume(builder->inputs.kernel.required_cluster) > 1)
-        NOTE("code_constraint",
-             "the kernel is compiled for clusters of %s blocks, so the grid is whole clusters",
-             lca_shape(builder->inputs.kernel.required_cluster).text);
-    for (int axis = 0; axis < 3 && !required[0]; axis++) {
-        if (traits->required_block[axis])
-            NOTE("code_constraint", "the code has a block.%c of %u written into it", "xyz"[axis],
-                 traits -> required_block[axis]);
-        else if (traits->max_block[axis])
-            NOTE("code_constraint", "a static shared array indexed by thread keeps block.%c to %u",
-                 "xyz"[axis], traits -> max_block[axis]);
-        if (!traits->required_block[axis] && traits->min_block[axis] > 1)
-            NOTE("code_constraint", "the code has work for the first %u threads along %c",
-                 traits->min_block[axis], "xyz"[axis]);
+    if (lca_volume(kernel->required_cluster) > 1)
+        NOTE("code_constraint", "the kernel is compiled for clusters of %s blocks, so the grid %s",
+             lca_shape(kernel->required_cluster).text,
+             kernel->flags & LCA_KERNEL_GRID_OF_CLUSTERS ? "counts clusters" : "is whole clusters");
+}
+
+/* What was seen in the code, or with traits alone what such a constraint usually comes from. */
+static const char *seen(const lca_inputs *inputs, int guess, const char *usually)
+{
+    bool is_told =
+        inputs->code && lca_keeps_guesses(inputs) && lca_code_guesses(inputs->code, guess);
+    return is_told ? inputs->code->guesses.why[guess] : usually;
+}
+
+static void note_block_needs(lca_builder *builder)
+{
+    const lca_inputs *inputs = &builder->inputs;
+    const lca_needs *needs = &inputs->needs;
+    const char *fixed = seen(inputs, GUESS_BLOCK, "the code is written for one block");
+    const char *largest = seen(inputs, GUESS_LARGEST, "a static shared array is indexed by thread");
+    const char *smallest = seen(inputs, GUESS_SMALLEST, "the code has work for its first threads");
+    for (int axis = 0; axis < 3 && !inputs->kernel.required_block[0]; axis++) {
+        if (needs->side[axis])
+            NOTE("code_constraint", "%s, so block.%c is %u",
+                 lca_inputs_proof(inputs) && inputs->traits_are_guesses
+                     ? "the code does not tell threads apart along that axis"
+                     : fixed,
+                 "xyz"[axis], needs -> side[axis]);
+        else if (needs->max_side[axis])
+            NOTE("code_constraint", "%s, so block.%c is at most %u", largest, "xyz"[axis],
+                 needs -> max_side[axis]);
+        if (!needs->side[axis] && needs->min_side[axis] > 1)
+            NOTE("code_constraint", "%s, so block.%c is at least %u", smallest, "xyz"[axis],
+                 needs -> min_side[axis]);
     }
-    if (traits->max_block_threads && traits->max_block_threads < lca_thread_limit(&builder->inputs))
-        NOTE("code_constraint", "a static shared array keeps the block to %u threads",
-             traits->max_block_threads);
-    if (traits->min_block_threads > LCA_WARP)
-        NOTE("code_constraint", "the code has work for each of the first %u threads",
-             traits->min_block_threads);
-    if (traits->flags & LCA_TRAITS_POW2)
-        NOTE("code_constraint", "the code halves blockDim, so the block is a power of two");
-    if (traits->flags & LCA_TRAITS_SQUARE)
-        NOTE("code_constraint", "the code swaps x and y within a tile, so the block is square");
+    if (needs->max_threads && needs->max_threads < lca_thread_limit(inputs))
+        NOTE("code_constraint", "%s, so the block has at most %u threads", largest,
+             needs->max_threads);
+    if (needs->min_threads > LCA_WARP)
+        NOTE("code_constraint", "%s, so the block has at least %u threads", smallest,
+             needs->min_threads);
+    if (needs->multiple > LCA_WARP)
+        NOTE("code_constraint", "%s, so the block is a multiple of %u threads",
+             seen(inputs, GUESS_MULTIPLE, "the code works in groups"), needs->multiple);
+    if (needs->pow2)
+        NOTE("code_constraint", "%s, so the block is a power of two",
+             seen(inputs, GUESS_POW2, "the code halves blockDim"));
+    if (needs->square)
+        NOTE("code_constraint", "%s, so the block is square",
+             seen(inputs, GUESS_SQUARE, "the code swaps x and y within a tile"));
+}
+
+static void note_grid_needs(lca_builder *builder)
+{
+    const lca_inputs *inputs = &builder->inputs;
+    const lca_needs *needs = &inputs->needs;
+    for (int axis = 0; axis < 3; axis++)
+        if (needs->grid[axis])
+            NOTE("code_constraint", "%s, so grid.%c is %u",
+                 seen(inputs, GUESS_GRID, "the code is written for one grid"), "xyz"[axis],
+                 needs -> grid[axis]);
+    if (needs->exact_axes)
+        NOTE("code_constraint", "%s, so the block must divide the size",
+             seen(inputs, GUESS_EXACT, "no bounds check was found"));
+    if (needs->one_launch)
+        NOTE("launch_dependent", "%s, so the host code must expect this very launch",
+             seen(inputs, needs->usual_block ? GUESS_SAME_BLOCK : GUESS_SAME_GRID,
+                  "the result depends on the number of threads"));
+}
+
+/* The guesses and the proof pick the advice. A launch of the caller's gets a note where it parts
+ * from them, and no list of what it already keeps to. */
+static void note_needs(lca_builder *builder)
+{
+    note_compiled_limits(builder);
+    if (builder->inputs.problem.block[0])
+        return;
+    note_block_needs(builder);
+    note_grid_needs(builder);
+}
+
+static void note_per_thread(lca_builder *builder)
+{
+    const lca_inputs *inputs = &builder->inputs;
+    uint32_t per_thread[3];
+    if (!inputs->problem.dims)
+        return;
+    if (inputs->per_thread_inferred)
+        NOTE("inferred_per_thread",
+             "the bounds check shows that each thread covers %s elements; if the size counts "
+             "threads, add --per-thread 1",
+             lca_shape(inputs->problem.per_thread).text);
+    else if (lca_covers_more(inputs, per_thread) && !builder->advice.error)
+        NOTE("per_thread_mismatch",
+             "%s, but the size is taken to count threads; if it counts elements, add "
+             "--per-thread %s",
+             seen(inputs, GUESS_PER_THREAD, "each thread seems to cover several elements"),
+             lca_shape(per_thread).text);
 }
 
 static void note_mapping(lca_builder *builder, const lca_traits *traits)
 {
-    const lca_problem *problem = &builder->inputs.problem;
-    bool covered_strides = traits->mapping == LCA_MAPPING_STRIDE && traits->dims > 1;
-    if (builder->inputs.mapping_inferred && problem->mapping != LCA_MAPPING_EACH)
+    static const char *const shown_by[] = {"", "", "a grid-stride loop", "a block to each row",
+                                           "a warp to each row"};
+    const lca_inputs *inputs = &builder->inputs;
+    const lca_problem *problem = &inputs->problem;
+    lca_mapping found = lca_code_mapping(inputs);
+    uint32_t dims = lca_code_dims(inputs);
+    bool each = problem->mapping == LCA_MAPPING_EACH;
+    /* A size in threads describes a warp for each row as well. */
+    bool agrees = found == problem->mapping || (found == LCA_MAPPING_STRIDE && dims > 1) ||
+                  (found == LCA_MAPPING_WARPS && each && problem->dims == 1);
+    if (inputs->needs.covering_grid && problem->dims && !problem->grid[0])
+        NOTE("inferred_mapping",
+             "the code seems to have a grid-stride loop, but that is not proved, "
+             "so the grid covers the size; --mapping stride allows a smaller and faster one");
+    else if (inputs->mapping_inferred && !each)
         NOTE("inferred_mapping", "the code has %s, so the mapping is %s",
-             problem->mapping == LCA_MAPPING_ROWS ? "a block to each row" : "a grid-stride loop",
-             mapping_names[problem->mapping]);
-    else if (traits->mapping && traits->mapping != problem->mapping && !covered_strides)
+             shown_by[problem->mapping], mapping_names[problem->mapping]);
+    else if (found && !agrees)
         NOTE("mapping_mismatch", "the mapping is given as %s, but the code reads as %s; check it",
-             mapping_names[problem->mapping], mapping_names[traits->mapping]);
-    else if (!traits->mapping && traits->region_count && problem->dims)
+             mapping_names[problem->mapping], mapping_names[found]);
+    else if (!found && traits->region_count && problem->dims)
         NOTE("mapping_unknown",
              "the code's mapping was not recognised, so the size is taken as given for %s; where "
              "threads and elements are not one to one, give the number of threads",
              mapping_names[problem->mapping]);
-    if (traits->dims && problem->dims && traits->dims != problem->dims &&
-        problem->mapping == LCA_MAPPING_EACH)
+    if (dims && problem->dims && dims != problem->dims && each && found != LCA_MAPPING_WARPS)
         NOTE("dims_mismatch", "the size is %u-D, but the code indexes its threads in %u-D, so %s",
-             problem->dims, traits->dims,
-             builder->inputs.flat ? "the extents are multiplied into one"
-             : problem->dims < traits->dims
+             problem->dims, dims,
+             inputs->flat ? "the extents are multiplied into one"
+             : problem->dims < dims
                  ? "the launch is one element deep along the other axes; give every extent"
                  : "the launch would repeat work; give only the extents that threads cover");
+    note_per_thread(builder);
 }
 
 static void note_kernel(lca_builder *builder)
@@ -124,20 +213,47 @@ static void note_kernel(lca_builder *builder)
         !problem->smem_per_thread && !problem->smem_callback)
         NOTE("dynamic_smem_missing", "the code uses dynamic shared memory, but none was asked for; "
                                      "give its size per block or per thread");
-    note_code_limits(builder, traits);
+    note_needs(builder);
     note_mapping(builder, traits);
 }
 
 /* The largest index that the kernel is likely to form, plus one. */
 static uint64_t index_range(const lca_inputs *inputs, const lca_choice *choice)
 {
-    uint64_t extents[3];
-    lca_inputs_extents(inputs, inputs->problem.size, extents);
-    uint64_t range = lca_product(lca_product(extents[0], extents[1]), extents[2]);
+    const uint64_t *size = inputs->problem.size;
+    uint64_t range = lca_product(lca_product(size[0], size[1]), size[2]);
     uint64_t along_x = (uint64_t)choice->grid[0] * choice->block[0];
     if (inputs->problem.mapping == LCA_MAPPING_STRIDE)
         return lca_sum(range, along_x);
-    return inputs->problem.mapping == LCA_MAPPING_EACH ? lca_most(range, along_x) : range;
+    return inputs->problem.mapping == LCA_MAPPING_ROWS ? range : lca_most(range, along_x);
+}
+
+static void note_violation(lca_builder *builder, const uint32_t block[3], lca_violation violation)
+{
+    lca_violation_text text;
+    if (!violation.rule)
+        return;
+    lca_violation_text_of(&builder->inputs, block, violation, &text);
+    NOTE(text.code, "%s", text.message);
+}
+
+/* Where the caller's own launch runs, but parts from what advice would keep to. */
+static void note_doubts(lca_builder *builder, const lca_candidate *own)
+{
+    const lca_inputs *inputs = &builder->inputs;
+    const lca_problem *problem = &inputs->problem;
+    lca_violation habit = lca_check_habits(inputs, own->block);
+    if (!habit.rule && lca_volume(own->block) % LCA_WARP)
+        habit = (lca_violation){LCA_RULE_WHOLE_WARPS, 0, lca_volume(own->block), LCA_WARP};
+    if (!(inputs->kernel.flags & LCA_KERNEL_TILE))
+        note_violation(builder, own->block, habit);
+    if (!problem->dims && !problem->grid[0])
+        return;
+    uint64_t extents[3];
+    uint64_t grid[3];
+    lca_inputs_extents(inputs, problem->size, extents);
+    lca_grid_of(inputs, own, extents, grid);
+    note_violation(builder, own->block, lca_check_grid_habits(inputs, own->block, extents, grid));
 }
 
 static void note_launch(lca_builder *builder, const lca_choice *choice)
@@ -151,14 +267,6 @@ static void note_launch(lca_builder *builder, const lca_choice *choice)
              "indices reach %" PRIu64 ", which overflows %s; compute them in 64 bits, as in "
              "(size_t)blockIdx.x * blockDim.x + threadIdx.x",
              range - 1, range - 1 > UINT32_MAX ? "both int and unsigned" : "an int");
-    lca_violation habit = lca_check_habits(inputs, choice->block);
-    if (!habit.rule && problem->block[0] && lca_volume(choice->block) % LCA_WARP)
-        habit = (lca_violation){LCA_RULE_WHOLE_WARPS, 0, lca_volume(choice->block), LCA_WARP};
-    if (habit.rule && problem->block[0]) {
-        lca_violation_text text;
-        lca_violation_text_of(inputs, choice->block, habit, &text);
-        NOTE(text.code, "%s", text.message);
-    }
     if (choice->needs_opt_in)
         NOTE("needs_opt_in",
              "over %u bytes of shared memory a block needs cudaFuncSetAttribute(kernel, "
@@ -196,9 +304,11 @@ static void note_textbook(lca_builder *builder)
              builder->advice.max_block_threads, largest);
 }
 
-void lca_builder_notes(lca_builder *builder)
+void lca_builder_notes(lca_builder *builder, const lca_contest *contest)
 {
     builder->advice.notes = builder->notes;
+    if (contest->can_run && !builder->advice.empty && builder->inputs.problem.block[0])
+        note_doubts(builder, &contest->candidates[0]);
     if (builder->advice.empty)
         NOTE("empty", "the problem is empty; skip the launch, since CUDA refuses a grid of 0");
     else if (!builder->advice.error)

@@ -3,6 +3,7 @@
 #ifndef LCA_ADVISE_PLAN_H
 #define LCA_ADVISE_PLAN_H
 
+#include "gpu/needs.h"
 #include "gpu/rules.h"
 
 /* The advised candidate, then alternatives that cover the model's doubts: at most `top`, in the
@@ -14,10 +15,6 @@ lca_status lca_plan(const lca_inputs *inputs, size_t top, lca_candidate *candida
  * reads neither the kernel's traits nor its name. LCA_ERR_LAUNCH if the grid breaks a rule. */
 lca_status lca_candidate_grid(const lca_inputs *inputs, const lca_candidate *candidate,
                               const uint64_t size[3], uint32_t grid[3]);
-
-/* The verdict on a launch for an exact `size`. It is as quick, and reads no more. */
-lca_safety lca_launch_safety(const lca_inputs *inputs, const uint32_t block[3],
-                             const uint32_t grid[3], const uint64_t size[3]);
 
 /* Whether advice could give a grid-stride loop at most this many blocks, as a saved tuning may. */
 bool lca_allows_stride_blocks(const lca_inputs *inputs, uint32_t stride_blocks);

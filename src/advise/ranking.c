@@ -5,27 +5,6 @@
 #include "base/arithmetic.h"
 #include "gpu/catalogue.h"
 
-/* How many leading bits of an extent tell classes apart. A ranking takes tens of microseconds, so
- * problems with more axes keep fewer, and an app's classes stay few enough to cache. */
-static int class_bits(uint32_t dims, uint64_t extent)
-{
-    return dims == 1 ? 5 : dims == 2 && extent <= 256 ? 4 : 3;
-}
-
-void lca_size_class(const lca_inputs *inputs, uint64_t size[3])
-{
-    const lca_problem *problem = &inputs->problem;
-    for (uint32_t axis = 0; axis < 3; axis++) {
-        uint64_t extent = axis < problem->dims ? problem->size[axis] : 1;
-        int bits = class_bits(problem->dims, extent);
-        if (extent >> bits) {
-            uint64_t dropped = UINT64_MAX >> __builtin_clzll(extent) >> bits;
-            extent = lca_sum((extent - 1) | dropped, 1);
-        }
-        size[axis] = extent;
-    }
-}
-
 uint32_t lca_assumed_sm_count(const lca_device *device)
 {
     return device->sm_count ? device->sm_count : lca_gpu_typical(device->cc)->sm_count;
@@ -55,8 +34,13 @@ static float overflow_of(const lca_inputs *inputs, const lca_candidate *candidat
     lca_violation violation = lca_check_grid(inputs, candidate, extents, grid);
     if (violation.rule == LCA_RULE_CLUSTER_FITS)
         return FLT_MAX;
-    if (violation.rule != LCA_RULE_GRID_SIDE && violation.rule != LCA_RULE_COOPERATIVE_GRID)
+    bool is_of_size =
+        violation.rule == LCA_RULE_GRID_SIDE || violation.rule == LCA_RULE_COOPERATIVE_GRID ||
+        violation.rule == LCA_RULE_GRID_WITNESS || violation.rule == LCA_RULE_CODE_GRID;
+    if (!is_of_size)
         return 1;
+    if (violation.value < violation.limit)
+        return (float)violation.limit / (float)violation.value;
     return (float)violation.value / (float)violation.limit * (1 + 2 * FLT_EPSILON);
 }
 
@@ -88,4 +72,10 @@ void lca_rank(const lca_inputs *inputs, lca_ranking *ranking)
     }
     list->count = kept;
     lca_model_time(&ranking->model, list->candidates, kept, 0, ranking->log_times);
+    if (inputs->needs.one_launch && kept) {
+        lca_candidate only;
+        lca_choose(ranking, 1, &only);
+        list->candidates[0] = only;
+        list->count = 1;
+    }
 }

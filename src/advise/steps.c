@@ -218,13 +218,18 @@ static void write_covering_grid(step_board *board, const lca_choice *choice)
     uint32_t span[3];
     uint64_t extents[3];
     uint64_t cover[3];
-    uint32_t dims = inputs->flat ? 1 : inputs->problem.dims;
+    const lca_problem *problem = &inputs->problem;
+    bool by_warps = problem->mapping == LCA_MAPPING_WARPS;
+    uint32_t dims = inputs->flat || by_warps ? 1 : problem->dims;
+    bool has_several =
+        problem->per_thread[0] > 1 || problem->per_thread[1] > 1 || problem->per_thread[2] > 1;
+    const char *unit = by_warps || has_several ? "threads" : "elements";
     lca_block_span(inputs, choice->block, span);
     lca_inputs_extents(inputs, inputs->problem.size, extents);
     lca_covering_grid(inputs, choice->block, extents, cover);
     for (uint32_t axis = 0; axis < dims && axis < 3; axis++)
         STEP(codes[axis], titles[axis], choice->grid[axis], "%s%s",
-             quotient(board, extents[axis], "elements", span[axis], "per block", cover[axis]),
+             quotient(board, extents[axis], unit, span[axis], "per block", cover[axis]),
              cover[axis] == choice->grid[axis]
                  ? ""
                  : lca_builder_print(board->builder, ", launched as %u", choice->grid[axis]));
@@ -233,21 +238,24 @@ static void write_covering_grid(step_board *board, const lca_choice *choice)
 static void write_grid(step_board *board, const lca_choice *choice)
 {
     const lca_problem *problem = &board->builder->inputs.problem;
-    uint64_t blocks = lca_volume(choice->grid);
-    const char *how = problem->grid[0]                         ? "as given: "
-                      : !problem->dims                         ? "enough to fill the GPU once: "
-                      : problem->mapping == LCA_MAPPING_ROWS   ? "one block to each row: "
+    uint64_t blocks = lca_blocks_of(&board->builder->inputs.kernel, choice);
+    const char *how = problem->grid[0]                             ? "as given: "
+                      : !problem->dims                             ? "enough to fill the GPU once: "
+                      : problem->mapping == LCA_MAPPING_ROWS       ? "one block to each row: "
+                      : board->builder->inputs.needs.covering_grid ? "a thread for each element: "
                       : problem->mapping == LCA_MAPPING_STRIDE ? "chosen for speed, as the loop "
                                                                  "covers the rest: "
                                                                : "";
-    if (problem->dims && problem->mapping == LCA_MAPPING_EACH)
+    if (problem->dims &&
+        (problem->mapping == LCA_MAPPING_EACH || problem->mapping == LCA_MAPPING_WARPS))
         write_covering_grid(board, choice);
     if (blocks == choice->grid[0])
         STEP("grid_blocks", "Blocks in the grid", blocks, "%s" U64 "%s", how, blocks,
              *how ? "" : ", all along x");
     else
-        STEP("grid_blocks", "Blocks in the grid", blocks, "%s%s = " U64, how,
-             lca_shape(choice->grid).text, blocks);
+        STEP("grid_blocks", "Blocks in the grid", blocks, "%s%s%s = " U64, how,
+             lca_shape(choice->grid).text, blocks == lca_volume(choice->grid) ? "" : " clusters",
+             blocks);
     uint64_t launched = lca_product(blocks, lca_volume(choice->block));
     if (problem->dims)
         STEP("idle_threads", "Idle threads", choice->idle_threads,
@@ -327,7 +335,7 @@ static void write_largest_block(step_board *board)
              largest);
 }
 
-void lca_builder_steps(lca_builder *builder, const char *verdict)
+void lca_builder_steps(lca_builder *builder, const char *against_next)
 {
     lca_advice *advice = &builder->advice;
     step_board board = start_board(builder, &builder->working);
@@ -339,8 +347,9 @@ void lca_builder_steps(lca_builder *builder, const char *verdict)
         write_largest_block(&board);
     if (advice->choice_count && advice->choices[0]->grid[0])
         write_grid(&board, advice->choices[0]);
-    if (verdict)
-        add_step(&board, "choice", "Why this launch", advice->choices[0]->relative_speed, verdict);
+    if (against_next)
+        add_step(&board, "choice", "Why this launch", advice->choices[0]->relative_speed,
+                 against_next);
     for (size_t i = 0; i < board.count; i++)
         builder->steps[i] = &board.steps[i];
     advice->steps = builder->steps;

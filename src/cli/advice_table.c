@@ -15,6 +15,7 @@ typedef struct row {
     lca_text figures; /* Its cells, then a line for each remark. */
     lca_text name;
     double occupancy;
+    bool is_unproved;
 } row;
 
 static void add_remark(const lca_note *note, lca_text *out)
@@ -51,6 +52,9 @@ static void write_row(const answers *all, const lca_job *job, const lca_answer *
     if (found->has_budget)
         lca_text_add(out, "%u registers, %" PRIu64 " bytes", found->budget.max_regs,
                      found->budget.max_dynamic_smem);
+    lca_text_add(out, "\t%s\t", lca_safety_name(advice ? advice->safety : LCA_SAFETY_UNREAD));
+    if (advice && advice->instead)
+        lca_write_chevrons(advice, advice->instead, out);
     const lca_kernel *kernel = job->kernels ? advice->kernel : NULL;
     if (kernel)
         lca_text_add(out, "\t%s\t%" PRIu64 "\t%s\t%s\t%s",
@@ -88,6 +92,7 @@ static bool fill_row(answers *all, const lca_job *job, row *entry)
     lca_write_printable(name ? name : "", &entry->name);
     free(name);
     write_row(all, job, found, &entry->figures);
+    entry->is_unproved = found->advice && found->advice->safety == LCA_SAFETY_UNPROVED;
     if (!found->error.code && found->advice->choice_count)
         entry->occupancy = found->advice->choices[0]->occupancy->fraction;
     return lca_text_status(entry->name.failed ? &entry->name : &entry->figures) == LCA_OK;
@@ -128,11 +133,13 @@ static int print_rows(const answers *all, const row *rows)
 {
     lca_text cells = {0};
     lca_text aligned = {0};
-    lca_text_add(&cells, "GPU\tLaunch\tOccupancy\tBlocks/SM\tLimited by\tBudget\tRegs\tSmem\tSpills"
-                         "\tStack\tArch\tKernel\n");
+    lca_text_add(
+        &cells,
+        "GPU\tLaunch\tOccupancy\tBlocks/SM\tLimited by\tBudget\tSafety\tInstead\tRegs\tSmem\tSpills"
+        "\tStack\tArch\tKernel\n");
     for (size_t i = 0; i < all->sources->count; i++)
         write_cells(all, &rows[i], &cells);
-    lca_write_table(&cells, "llrrllrrrrll", &aligned);
+    lca_write_table(&cells, "llrrllllrrrrll", &aligned);
     if (aligned.failed)
         return print_text(&aligned, STATUS_TROUBLE);
 
@@ -237,6 +244,11 @@ static int print_footer(const answers *all, const row *rows)
     if (kinds > MOST_REMARKS)
         lca_text_add(out, "- there are more notes; --json has them all\n");
     lca_text_add(out, "%s", kinds ? "\n" : "");
+    bool has_unproved = false;
+    for (size_t i = 0; i < loaded->count; i++)
+        has_unproved |= rows[i].is_unproved;
+    if (has_unproved)
+        lca_text_add(out, "An unproved kernel may compute something else under another launch.\n");
     if (!lca_options_has(all->asked.options, LCA_OPTION_SIZE) &&
         !lca_options_has(all->asked.options, LCA_OPTION_GRID))
         lca_text_add(out,
@@ -260,6 +272,7 @@ int print_table(answers *all)
 {
     const sources *loaded = all->sources;
     all->asked.top = 1;
+    all->asked.skipped = LCA_WITH_ALL;
     row *rows = calloc(loaded->count, sizeof *rows);
     if (!rows)
         return (void)LCA_FAIL_MEMORY(), complain_of_error();

@@ -67,6 +67,7 @@ static int print_each(answers *all, bool as_json)
 {
     lca_text out = {0};
     int status = STATUS_DONE;
+    all->asked.skipped = as_json ? LCA_WITH_SIZES : 0;
     for (size_t i = 0; i < all->sources->count && status == STATUS_DONE; i++) {
         const lca_job *job = &all->sources->jobs[i];
         const lca_answer *found = answers_get(all, job);

@@ -39,8 +39,9 @@ answers answers_open(const lca_options *options, const sources *loaded)
         lca_options_has(options, LCA_OPTION_SIZE) || loaded->count <= MOST_KERNELS_IN_DEPTH;
     size_t top =
         in_depth || lca_options_has(options, LCA_OPTION_TOP) ? lca_options_top(options) : 1;
-    return (answers){
-        {options, top, lca_kernels_traits, !in_depth, loaded->no_gpu}, loaded, 0, NULL};
+    const lca_batch asked = {
+        .options = options, .top = top, .figures_only = !in_depth, .no_gpu = loaded->no_gpu};
+    return (answers){asked, loaded, 0, NULL};
 }
 
 const lca_answer *answers_get(answers *all, const lca_job *job)

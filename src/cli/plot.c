@@ -79,7 +79,7 @@ static int draw(const command_arguments *arguments, const sources *loaded, lca_p
 {
     lca_answer answers[MOST_COMPARED] = {{0}};
     const lca_advice *advice[MOST_COMPARED];
-    lca_batch asked = {.options = &arguments->options, .top = 1, .read_traits = lca_kernels_traits};
+    lca_batch asked = {.options = &arguments->options, .top = 1};
     lca_text svg = {0};
     char *name = NULL;
     bool runs = false;

@@ -3,6 +3,8 @@
 #include "base/arithmetic.h"
 #include "base/sized.h"
 #include "gpu/architecture.h"
+#include "gpu/code.h"
+#include "gpu/needs.h"
 
 #define BAD_ARGUMENT(...) LCA_FAIL(LCA_ERR_ARGUMENT, __VA_ARGS__)
 
@@ -99,35 +101,75 @@ static lca_status check_invented_device(const lca_inputs *inputs)
                         device->name, missing);
 }
 
+uint32_t lca_code_dims(const lca_inputs *inputs)
+{
+    const lca_proof *proof = lca_inputs_proof(inputs);
+    return proof ? proof->dims : lca_inputs_traits(inputs)->dims;
+}
+
 /* Code that indexes its threads along x alone would do one row's work again for every row of a
  * deeper launch. A caller who shapes the block or grid has said otherwise. */
 static bool is_flat(const lca_inputs *inputs)
 {
     const lca_problem *problem = &inputs->problem;
-    const lca_traits *traits = lca_inputs_traits(inputs);
     if (problem->mapping != LCA_MAPPING_EACH)
         return problem->mapping == LCA_MAPPING_STRIDE;
-    return traits->dims == 1 && !(traits->flags & LCA_TRAITS_PARTIAL) &&
-           !(problem->flags & LCA_SQUARE) && dims_of(problem->block) == 1 &&
-           dims_of(problem->grid) == 1;
+    bool is_sure =
+        lca_inputs_proof(inputs) || !(lca_inputs_traits(inputs)->flags & LCA_TRAITS_PARTIAL);
+    return lca_code_dims(inputs) == 1 && is_sure && !(problem->flags & LCA_SQUARE) &&
+           dims_of(problem->block) == 1 && dims_of(problem->grid) == 1;
+}
+
+static bool is_by_row(uint32_t mapping)
+{
+    return mapping == LCA_MAPPING_ROWS || mapping == LCA_MAPPING_WARPS;
+}
+
+lca_mapping lca_code_mapping(const lca_inputs *inputs)
+{
+    const lca_proof *proof = lca_inputs_proof(inputs);
+    const lca_traits *traits = lca_inputs_traits(inputs);
+    /* A proof for one count of threads says nothing about how they share the work. */
+    if (!proof || proof->axes[0].rule == AXIS_COUNTED ||
+        (!inputs->traits_are_guesses && traits->mapping))
+        return traits->mapping;
+    return proof->is_warp_per_row ? LCA_MAPPING_WARPS : proof->mapping;
+}
+
+static void infer_mapping(lca_inputs *inputs)
+{
+    lca_problem *problem = &inputs->problem;
+    const lca_proof *proof = lca_inputs_proof(inputs);
+    lca_mapping found = lca_code_mapping(inputs);
+    /* A grid that covers the problem also suits stride loops over several axes. */
+    bool nested_strides = found == LCA_MAPPING_STRIDE && lca_code_dims(inputs) > 1;
+    /* What was read from code is no reason to refuse a whole launch of the caller's. */
+    bool would_refuse = problem->grid[0] && inputs->traits_are_guesses && is_by_row(found) &&
+                        problem->dims && problem->dims != 2;
+    inputs->mapping_inferred = found != LCA_MAPPING_AUTO && !nested_strides && !would_refuse;
+    problem->mapping = inputs->mapping_inferred ? found : LCA_MAPPING_EACH;
+    uint32_t per_thread[3];
+    inputs->per_thread_inferred = proof && lca_covers_more(inputs, per_thread);
+    if (inputs->per_thread_inferred)
+        memcpy(problem->per_thread, per_thread, sizeof per_thread);
 }
 
 static lca_status settle_mapping(lca_inputs *inputs)
 {
     lca_problem *problem = &inputs->problem;
-    const lca_traits *traits = lca_inputs_traits(inputs);
-    if (problem->mapping == LCA_MAPPING_AUTO) {
-        /* A grid that covers the problem also suits stride loops over several axes. */
-        bool nested_strides = traits->mapping == LCA_MAPPING_STRIDE && traits->dims > 1;
-        inputs->mapping_inferred = traits->mapping != LCA_MAPPING_AUTO && !nested_strides;
-        problem->mapping = inputs->mapping_inferred ? traits->mapping : LCA_MAPPING_EACH;
-    }
-    if (problem->mapping == LCA_MAPPING_ROWS && problem->dims && problem->dims != 2)
-        return BAD_ARGUMENT("%s one block to each row, so the size needs two extents; give it as "
-                            "COLUMNSxROWS",
-                            inputs->mapping_inferred ? "the kernel's code gives"
-                                                     : "the rows mapping gives");
-    uint32_t dims = problem->dims ? problem->dims : traits->dims;
+    inputs->mapping_stated = problem->mapping != LCA_MAPPING_AUTO;
+    if (!inputs->mapping_stated)
+        infer_mapping(inputs);
+    bool rows = problem->mapping == LCA_MAPPING_ROWS;
+    if (is_by_row(problem->mapping) && problem->dims && problem->dims != 2)
+        return BAD_ARGUMENT(
+            "%s gives one %s to each row, so the size needs two extents; give it as "
+            "COLUMNSxROWS",
+            inputs->mapping_inferred ? "the kernel's code"
+            : rows                   ? "the rows mapping"
+                                     : "the warps mapping",
+            rows ? "block" : "warp");
+    uint32_t dims = problem->dims ? problem->dims : lca_code_dims(inputs);
     inputs->flat = is_flat(inputs);
     if (problem->mapping != LCA_MAPPING_EACH || inputs->flat || !dims)
         dims = 1;
@@ -137,9 +179,10 @@ static lca_status settle_mapping(lca_inputs *inputs)
                                 "extents");
         dims = 2;
     }
+    lca_settle_needs(inputs);
     dims = (uint32_t)lca_most(dims, dims_of(problem->block));
-    dims = (uint32_t)lca_most(dims, dims_of(inputs->kernel.required_block));
-    inputs->block_dims = (uint32_t)lca_most(dims, dims_of(traits->required_block));
+    dims = (uint32_t)lca_most(dims, dims_of(lca_compiled_block(&inputs->kernel)));
+    inputs->block_dims = (uint32_t)lca_most(dims, dims_of(inputs->needs.side));
     return LCA_OK;
 }
 
@@ -148,7 +191,7 @@ static lca_status check_fields(const lca_inputs *inputs)
     const lca_problem *problem = &inputs->problem;
     const lca_kernel *kernel = &inputs->kernel;
     if (problem->mapping > LCA_MAPPING_WARPS || problem->dims > 3 ||
-        (problem->flags & ~(uint32_t)PROBLEM_FLAGS))
+        (problem->flags & ~(uint32_t)PROBLEM_FLAGS) || problem->reserved)
         return BAD_ARGUMENT("the problem's mapping, dims or flags is out of range; start it from "
                             "lca_each(), lca_stride() or lca_rows()");
     if (problem->grid[0] && !problem->block[0])
@@ -191,7 +234,12 @@ static lca_status settle(lca_inputs *inputs)
     const uint32_t asked[3] = {problem->cluster ? problem->cluster : 1, 1, 1};
     const uint32_t *fixed = inputs->kernel.required_cluster;
     memcpy(inputs->cluster, fixed[0] ? fixed : asked, sizeof inputs->cluster);
-    memcpy(inputs->tile, lca_inputs_traits(inputs)->tile, sizeof inputs->tile);
+    /* The block of such a launch is written as 1, and comes from the kernel. */
+    if ((inputs->kernel.flags & LCA_KERNEL_GRID_OF_CLUSTERS) && lca_volume(problem->block) == 1 &&
+        lca_compiled_block(&inputs->kernel)[0])
+        memcpy(problem->block, lca_compiled_block(&inputs->kernel), sizeof problem->block);
+    inputs->traits_are_guesses = (lca_inputs_traits(inputs)->flags & LCA_TRAITS_GUESSED) ||
+                                 (inputs->code && inputs->kernel.traits == &inputs->code->traits);
     return settle_mapping(inputs);
 }
 
@@ -207,9 +255,8 @@ lca_status lca_inputs_with_code(lca_inputs *inputs, const lca_device *device,
 {
     lca_status status = import_parts(inputs, device, kernel, problem);
     inputs->code = code;
-    inputs->safety = code ? LCA_SAFETY_UNPROVED : LCA_SAFETY_UNREAD;
     if (code && !inputs->kernel.traits)
-        inputs->kernel.traits = (const lca_traits *)code;
+        inputs->kernel.traits = &code->traits;
     return status == LCA_OK ? settle(inputs) : status;
 }
 
@@ -224,22 +271,50 @@ lca_status lca_inputs_import(lca_inputs *inputs, lca_traits *traits, const lca_d
     return status == LCA_OK ? settle(inputs) : status;
 }
 
+/* The elements along each axis of the launch, and how many of them a thread covers. */
+static void split_size(const lca_inputs *inputs, const uint64_t size[3], uint64_t elements[3],
+                       uint64_t per_thread[3])
+{
+    for (uint32_t axis = 0; axis < 3; axis++) {
+        bool is_given = axis < inputs->problem.dims;
+        elements[axis] = is_given ? size[axis] : 1;
+        per_thread[axis] = is_given ? lca_most(inputs->problem.per_thread[axis], 1) : 1;
+    }
+    for (uint32_t axis = 1; inputs->flat && axis < inputs->problem.dims && axis < 3; axis++) {
+        elements[0] = lca_product(elements[0], elements[axis]);
+        per_thread[0] = lca_product(per_thread[0], per_thread[axis]);
+        elements[axis] = per_thread[axis] = 1;
+    }
+}
+
 void lca_inputs_extents(const lca_inputs *inputs, const uint64_t size[3], uint64_t extents[3])
 {
-    for (uint32_t axis = 0; axis < 3; axis++)
-        extents[axis] = axis < inputs->problem.dims ? size[axis] : 1;
-    if (inputs->flat) {
-        extents[0] = lca_product(lca_product(extents[0], extents[1]), extents[2]);
-        extents[1] = extents[2] = 1;
-    }
-    const uint32_t *per_thread = inputs->problem.per_thread;
+    uint64_t per_thread[3];
+    split_size(inputs, size, extents, per_thread);
+    for (int axis = 0; axis < 3; axis++)
+        extents[axis] = lca_divide_up(extents[axis], per_thread[axis]);
     if (inputs->problem.mapping == LCA_MAPPING_WARPS && inputs->problem.dims) {
-        extents[0] = size[0] ? lca_product(lca_divide_up(size[1], per_thread[0]), LCA_WARP) : 0;
+        extents[0] = extents[0] ? lca_product(extents[1], LCA_WARP) : 0;
         extents[1] = 1;
-    } else {
-        for (int axis = 0; axis < 3; axis++)
-            extents[axis] = lca_divide_up(extents[axis], per_thread[axis]);
     }
+}
+
+uint32_t lca_ragged_axes(const lca_inputs *inputs, const uint64_t size[3])
+{
+    uint64_t elements[3];
+    uint64_t per_thread[3];
+    uint32_t axes = 0;
+    split_size(inputs, size, elements, per_thread);
+    for (int axis = 0; axis < 3; axis++)
+        if (per_thread[axis] > 1 && elements[axis] % per_thread[axis])
+            axes |= 1U << axis;
+    return inputs->problem.mapping == LCA_MAPPING_WARPS ? axes >> 1 : axes;
+}
+
+const uint32_t *lca_compiled_block(const lca_kernel *kernel)
+{
+    static const uint32_t one[3] = {1, 1, 1};
+    return kernel->flags & LCA_KERNEL_TILE ? one : kernel->required_block;
 }
 
 uint64_t lca_inputs_dynamic_smem(const lca_inputs *inputs, const uint32_t block[3])

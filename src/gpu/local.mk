@@ -7,6 +7,7 @@ portable_sources += \
 	src/gpu/gpu_name.c src/gpu/gpu_name.h \
 	src/gpu/gpus.def \
 	src/gpu/inputs.c src/gpu/inputs.h \
+	src/gpu/needs.c src/gpu/needs.h \
 	src/gpu/occupancy.c src/gpu/occupancy.h \
 	src/gpu/rules.c src/gpu/rules.h \
 	src/gpu/target.c src/gpu/target.h \

@@ -1,6 +1,8 @@
 #include "gpu/rules.h"
 
 #include "base/arithmetic.h"
+#include "gpu/code.h"
+#include "gpu/needs.h"
 
 enum { LARGEST_CLUSTER = 16 };
 
@@ -23,6 +25,14 @@ lca_violation lca_check_kind(const lca_inputs *inputs)
     uint64_t cluster = lca_volume(inputs->cluster);
     if ((problem->flags & LCA_COOPERATIVE) && cc && cc < 60)
         return violation(LCA_RULE_COOPERATIVE_SUPPORT, cc, 60);
+    uint32_t per_thread[3];
+    /* Either reading of the size would be a guess, and the wrong one runs out of bounds. */
+    if (inputs->needs.exact_axes && !inputs->mapping_stated && problem->dims &&
+        !problem->block[0] && lca_covers_more(inputs, per_thread))
+        return violation(LCA_RULE_PER_THREAD_UNKNOWN, 0, 0);
+    if ((inputs->kernel.flags & LCA_KERNEL_NEEDS_CLUSTER) && !problem->cluster &&
+        !inputs->kernel.required_cluster[0])
+        return violation(LCA_RULE_CLUSTER_NEEDED, 0, 0);
     if (problem->cluster && problem->cluster != cluster)
         return violation(LCA_RULE_CLUSTER_FIXED, problem->cluster, cluster);
     if (cluster == 1)
@@ -42,19 +52,36 @@ lca_violation lca_check_kind(const lca_inputs *inputs)
 
 static lca_violation check_sides(const lca_inputs *inputs, const uint32_t block[3])
 {
-    const lca_traits *traits = lca_inputs_traits(inputs);
+    static const uint32_t any_grid[3];
     for (uint32_t axis = 0; axis < 3; axis++) {
         uint32_t side = block[axis];
-        uint32_t compiled = inputs->kernel.required_block[axis];
+        uint32_t compiled = lca_compiled_block(&inputs->kernel)[axis];
         if (lca_exceeds(side, inputs->device.max_block[axis]))
             return (lca_violation){LCA_RULE_BLOCK_SIDE, axis, side, inputs->device.max_block[axis]};
         if (compiled && side != compiled)
             return (lca_violation){LCA_RULE_REQUIRED_BLOCK, axis, side, compiled};
-        if (traits->required_block[axis] && side != traits->required_block[axis])
-            return (lca_violation){LCA_RULE_CODE_SIDE, axis, side, traits->required_block[axis]};
-        if (lca_exceeds(side, traits->max_block[axis]))
-            return (lca_violation){LCA_RULE_CODE_LARGEST_SIDE, axis, side, traits->max_block[axis]};
     }
+    const lca_witness *witness =
+        inputs->code ? lca_code_witness(inputs->code, any_grid, block) : NULL;
+    if (!witness)
+        return kept;
+    uint32_t side = block[witness->axis];
+    return (lca_violation){LCA_RULE_WITNESS, witness->axis, side,
+                           side > witness->most ? witness->most : witness->least};
+}
+
+/* The needs that traits set by hand make binding. */
+static lca_violation check_bounds(const lca_needs *needs, const uint32_t block[3])
+{
+    for (uint32_t axis = 0; axis < 3; axis++) {
+        uint32_t side = block[axis];
+        if (needs->side[axis] && side != needs->side[axis])
+            return (lca_violation){LCA_RULE_CODE_SIDE, axis, side, needs->side[axis]};
+        if (lca_exceeds(side, needs->max_side[axis]))
+            return (lca_violation){LCA_RULE_CODE_LARGEST_SIDE, axis, side, needs->max_side[axis]};
+    }
+    if (lca_exceeds(lca_volume(block), needs->max_threads))
+        return violation(LCA_RULE_CODE_LARGEST, lca_volume(block), needs->max_threads);
     return kept;
 }
 
@@ -75,29 +102,31 @@ lca_violation lca_check_shape(const lca_inputs *inputs, const uint32_t block[3])
     if ((problem->flags & LCA_SQUARE) && block[0] != block[1])
         return violation(LCA_RULE_ASKED_SQUARE, threads, 0);
     lca_violation sides = check_sides(inputs, block);
-    uint32_t code_limit = lca_inputs_traits(inputs)->max_block_threads;
-    if (!sides.rule && lca_exceeds(threads, code_limit))
-        return violation(LCA_RULE_CODE_LARGEST, threads, code_limit);
-    return sides;
+    return sides.rule || inputs->traits_are_guesses ? sides : check_bounds(&inputs->needs, block);
 }
 
 lca_violation lca_check_habits(const lca_inputs *inputs, const uint32_t block[3])
 {
-    const lca_traits *traits = lca_inputs_traits(inputs);
+    const lca_needs *needs = &inputs->needs;
     uint64_t threads = lca_volume(block);
-    if (threads < traits->min_block_threads)
-        return violation(LCA_RULE_CODE_SMALLEST, threads, traits->min_block_threads);
+    lca_violation bounds = check_bounds(needs, block);
+    if (bounds.rule)
+        return bounds;
+    if (threads < needs->min_threads)
+        return violation(LCA_RULE_CODE_SMALLEST, threads, needs->min_threads);
     for (uint32_t axis = 0; axis < 3; axis++)
-        if (block[axis] < traits->min_block[axis])
+        if (block[axis] < needs->min_side[axis])
             return (lca_violation){LCA_RULE_CODE_SMALLEST_SIDE, axis, block[axis],
-                                   traits->min_block[axis]};
-    if ((traits->flags & LCA_TRAITS_POW2) && !is_pow2(threads))
+                                   needs->min_side[axis]};
+    if (needs->pow2 && !is_pow2(threads))
         return violation(LCA_RULE_CODE_POW2, threads, 0);
-    if ((traits->flags & LCA_TRAITS_SQUARE) && inputs->block_dims > 1 && block[0] != block[1])
+    if (needs->square && inputs->block_dims > 1 && block[0] != block[1])
         return violation(LCA_RULE_CODE_SQUARE, threads, 0);
-    bool whole_warps =
-        (traits->flags & LCA_TRAITS_WHOLE_WARPS) || inputs->problem.mapping != LCA_MAPPING_EACH;
-    if (whole_warps && threads % LCA_WARP)
+    if (needs->multiple > LCA_WARP && threads % needs->multiple)
+        return violation(LCA_RULE_CODE_MULTIPLE, threads, needs->multiple);
+    if (needs->whole_warps_along_x && block[0] % LCA_WARP)
+        return violation(LCA_RULE_WHOLE_WARPS, block[0], LCA_WARP);
+    if ((needs->multiple || inputs->problem.mapping != LCA_MAPPING_EACH) && threads % LCA_WARP)
         return violation(LCA_RULE_WHOLE_WARPS, threads, LCA_WARP);
     return kept;
 }
@@ -126,6 +155,12 @@ lca_violation lca_check_resources(const lca_inputs *inputs, const lca_working *w
     return violation(LCA_RULE_SM_WARPS, demand->threads, device->max_threads_per_sm);
 }
 
+uint64_t lca_blocks_of(const lca_kernel *kernel, const lca_choice *choice)
+{
+    bool counts_clusters = (kernel->flags & LCA_KERNEL_GRID_OF_CLUSTERS) && choice->cluster[0];
+    return lca_product(lca_volume(choice->grid), counts_clusters ? lca_volume(choice->cluster) : 1);
+}
+
 void lca_block_span(const lca_inputs *inputs, const uint32_t block[3], uint32_t span[3])
 {
     for (int axis = 0; axis < 3; axis++)
@@ -145,22 +180,32 @@ void lca_covering_grid(const lca_inputs *inputs, const uint32_t block[3], const 
     }
 }
 
+/* How many blocks one unit of a launch's grid stands for. */
+static uint32_t grid_unit(const lca_inputs *inputs, int axis)
+{
+    return inputs->kernel.flags & LCA_KERNEL_GRID_OF_CLUSTERS ? inputs->cluster[axis] : 1;
+}
+
 void lca_grid_of(const lca_inputs *inputs, const lca_candidate *candidate,
                  const uint64_t extents[3], uint64_t grid[3])
 {
     const lca_problem *problem = &inputs->problem;
+    const lca_needs *needs = &inputs->needs;
     if (problem->grid[0]) {
         for (int axis = 0; axis < 3; axis++)
-            grid[axis] = problem->grid[axis];
+            grid[axis] = (uint64_t)problem->grid[axis] * grid_unit(inputs, axis);
         return;
     }
     lca_covering_grid(inputs, candidate->block, extents, grid);
-    if (!problem->dims || problem->mapping == LCA_MAPPING_STRIDE) {
+    if (!problem->dims || (problem->mapping == LCA_MAPPING_STRIDE && !needs->covering_grid)) {
         uint64_t blocks = problem->dims
                               ? lca_least(grid[0], candidate->stride_blocks)
                               : lca_capped(candidate->resident_blocks, inputs->device.max_grid[0]);
         if (problem->flags & LCA_COOPERATIVE)
             blocks = lca_capped(blocks, candidate->resident_blocks);
+        if (needs->grid[0])
+            blocks = needs->grid[0];
+        blocks = lca_capped(lca_most(blocks, needs->least_grid[0]), needs->most_grid[0]);
         uint64_t cluster = lca_volume(inputs->cluster);
         grid[0] = cluster > 1 ? lca_most(blocks / cluster, 1) * inputs->cluster[0] : blocks;
     }
@@ -170,30 +215,114 @@ void lca_grid_of(const lca_inputs *inputs, const lca_candidate *candidate,
             grid[axis] = lca_round_up(grid[axis], inputs->cluster[axis]);
 }
 
-lca_violation lca_check_grid(const lca_inputs *inputs, const lca_candidate *candidate,
-                             const uint64_t extents[3], const uint64_t grid[3])
+/* The caller's own grid is held to the size, unless the code casts doubt on what that counts. */
+static bool size_binds_grid(const lca_inputs *inputs)
+{
+    uint32_t per_thread[3];
+    if (!inputs->traits_are_guesses)
+        return true;
+    return (inputs->mapping_stated || inputs->safety == LCA_SAFETY_PROVED) &&
+           lca_code_mapping(inputs) != LCA_MAPPING_STRIDE && !lca_covers_more(inputs, per_thread);
+}
+
+static lca_violation check_cover(const lca_inputs *inputs, const uint32_t block[3],
+                                 const uint64_t extents[3], const uint64_t grid[3])
+{
+    uint64_t needed[3];
+    if (!inputs->problem.grid[0] || inputs->problem.mapping == LCA_MAPPING_STRIDE)
+        return kept;
+    lca_covering_grid(inputs, block, extents, needed);
+    for (uint32_t axis = 0; axis < 3; axis++)
+        if (grid[axis] < needed[axis])
+            return (lca_violation){LCA_RULE_GRID_COVERS, axis, grid[axis], needed[axis]};
+    return kept;
+}
+
+/* Where threads loop, it is enough that the block divides the size. */
+static lca_violation check_exact(const lca_inputs *inputs, const uint32_t block[3],
+                                 const uint64_t extents[3], const uint64_t grid[3])
 {
     const lca_problem *problem = &inputs->problem;
-    uint64_t needed[3] = {1, 1, 1};
-    if (problem->grid[0] && problem->mapping != LCA_MAPPING_STRIDE)
-        lca_covering_grid(inputs, candidate->block, extents, needed);
-    for (uint32_t axis = 0; axis < 3; axis++) {
-        uint64_t limit = lca_capped(UINT32_MAX, inputs->device.max_grid[axis]);
-        if (grid[axis] > limit)
-            return (lca_violation){LCA_RULE_GRID_SIDE, axis, grid[axis], limit};
-        if (problem->grid[0] && grid[axis] < needed[axis])
-            return (lca_violation){LCA_RULE_GRID_COVERS, axis, grid[axis], needed[axis]};
-        if (inputs->cluster[axis] > 1 && grid[axis] % inputs->cluster[axis])
-            return (lca_violation){LCA_RULE_GRID_CLUSTERS, axis, grid[axis], inputs->cluster[axis]};
+    bool loops = problem->mapping == LCA_MAPPING_STRIDE || problem->mapping == LCA_MAPPING_ROWS;
+    lca_rule rule = problem->flags & LCA_EXACT ? LCA_RULE_ASKED_EXACT : LCA_RULE_CODE_EXACT;
+    uint32_t axes = lca_exact_axes(inputs, extents);
+    for (uint32_t axis = 0; axes >> axis; axis++) {
+        uint64_t span = inputs->tile[axis] ? inputs->tile[axis] : block[axis];
+        uint64_t reach = loops ? lca_round_up(extents[axis], span) : lca_product(grid[axis], span);
+        if ((axes >> axis & 1) && reach > extents[axis])
+            return (lca_violation){rule, axis, reach, extents[axis]};
     }
+    return kept;
+}
+
+lca_violation lca_check_grid_habits(const lca_inputs *inputs, const uint32_t block[3],
+                                    const uint64_t extents[3], const uint64_t grid[3])
+{
+    const uint32_t *needed = inputs->needs.grid;
+    for (uint32_t axis = 0; axis < 3; axis++)
+        if (needed[axis] && grid[axis] != needed[axis])
+            return (lca_violation){LCA_RULE_CODE_GRID, axis, grid[axis], needed[axis]};
+    lca_violation cover = check_cover(inputs, block, extents, grid);
+    return cover.rule ? cover : check_exact(inputs, block, extents, grid);
+}
+
+static lca_violation check_grid_sides(const lca_inputs *inputs, const uint64_t grid[3])
+{
+    const lca_needs *needs = &inputs->needs;
+    for (uint32_t axis = 0; axis < 3; axis++) {
+        uint64_t side = grid[axis];
+        uint64_t limit = lca_capped(UINT32_MAX, inputs->device.max_grid[axis]);
+        if (side > limit)
+            return (lca_violation){LCA_RULE_GRID_SIDE, axis, side, limit};
+        if (inputs->cluster[axis] > 1 && side % inputs->cluster[axis])
+            return (lca_violation){LCA_RULE_GRID_CLUSTERS, axis, side, inputs->cluster[axis]};
+        if (side > needs->most_grid[axis])
+            return (lca_violation){LCA_RULE_GRID_WITNESS, axis, side, needs->most_grid[axis]};
+        if (side < needs->least_grid[axis])
+            return (lca_violation){LCA_RULE_GRID_WITNESS, axis, side, needs->least_grid[axis]};
+    }
+    return kept;
+}
+
+static lca_violation check_residence(const lca_inputs *inputs, const lca_candidate *candidate,
+                                     const uint64_t grid[3])
+{
     if (!inputs->device.sm_count)
         return kept;
     if (!candidate->resident_blocks)
         return violation(LCA_RULE_CLUSTER_FITS, lca_volume(inputs->cluster), 0);
     uint64_t blocks = lca_product(lca_product(grid[0], grid[1]), grid[2]);
-    if ((problem->flags & LCA_COOPERATIVE) && blocks > candidate->resident_blocks)
+    if ((inputs->problem.flags & LCA_COOPERATIVE) && blocks > candidate->resident_blocks)
         return violation(LCA_RULE_COOPERATIVE_GRID, blocks, candidate->resident_blocks);
     return kept;
+}
+
+lca_violation lca_check_grid(const lca_inputs *inputs, const lca_candidate *candidate,
+                             const uint64_t extents[3], const uint64_t grid[3])
+{
+    const lca_problem *problem = &inputs->problem;
+    lca_violation found = check_grid_sides(inputs, grid);
+    if (!found.rule && problem->grid[0] && size_binds_grid(inputs))
+        found = check_cover(inputs, candidate->block, extents, grid);
+    if (!found.rule)
+        found = check_residence(inputs, candidate, grid);
+    if (!found.rule && !problem->block[0])
+        return lca_check_grid_habits(inputs, candidate->block, extents, grid);
+    if (!found.rule && (problem->flags & LCA_EXACT))
+        return check_exact(inputs, candidate->block, extents, grid);
+    return found;
+}
+
+/* No block mends a last thread that runs past the end. */
+static lca_violation check_ragged(const lca_inputs *inputs, const uint64_t size[3],
+                                  const uint64_t extents[3])
+{
+    const lca_problem *problem = &inputs->problem;
+    bool has_several = problem->per_thread[0] | problem->per_thread[1] | problem->per_thread[2];
+    if (!has_several || (problem->block[0] && !(problem->flags & LCA_EXACT)))
+        return kept;
+    uint32_t axes = lca_ragged_axes(inputs, size) & lca_exact_axes(inputs, extents);
+    return axes ? (lca_violation){LCA_RULE_RAGGED, (uint32_t)__builtin_ctz(axes), 0, 0} : kept;
 }
 
 lca_violation lca_fit_grid(const lca_inputs *inputs, const lca_candidate *candidate,
@@ -207,9 +336,13 @@ lca_violation lca_fit_grid(const lca_inputs *inputs, const lca_candidate *candid
     if (known && extents[0] && extents[1] && extents[2]) {
         lca_grid_of(inputs, candidate, extents, wide);
         found = lca_check_grid(inputs, candidate, extents, wide);
+        if (!found.rule)
+            found = check_ragged(inputs, size, extents);
     }
     bool fits = wide[0] <= UINT32_MAX && wide[1] <= UINT32_MAX && wide[2] <= UINT32_MAX;
-    for (int axis = 0; axis < 3; axis++)
-        grid[axis] = fits ? (uint32_t)wide[axis] : 0;
+    for (int axis = 0; axis < 3; axis++) {
+        uint32_t unit = grid_unit(inputs, axis);
+        grid[axis] = fits ? (uint32_t)lca_divide_up(wide[axis], unit) : 0;
+    }
     return found;
 }

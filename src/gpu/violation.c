@@ -7,6 +7,8 @@
 #include "base/arithmetic.h"
 #include "base/text.h"
 #include "gpu/budget.h"
+#include "gpu/code.h"
+#include "gpu/needs.h"
 
 /* In a wording, $v is the value, $l the limit, $a the axis and $b the block. */
 static const struct {
@@ -19,6 +21,13 @@ static const struct {
                                       "split the kernel at its grid-wide sync"},
     [LCA_RULE_CLUSTER_SUPPORT] = {"cluster_unsupported",
                                   "clusters need compute capability 9.0 or later; launch without"},
+    [LCA_RULE_CLUSTER_NEEDED] = {"cluster_needed",
+                                 "the kernel must be launched in clusters, and leaves their size "
+                                 "open; give it with --cluster"},
+    [LCA_RULE_PER_THREAD_UNKNOWN] = {"per_thread_unknown",
+                                     "the code seems to cover several elements a thread with no "
+                                     "bounds check, so the grid depends on what the size counts"},
+    [LCA_RULE_WITNESS] = {"breaks_code", "a block.$a of $v is certain to fail"},
     [LCA_RULE_CLUSTER_FIXED] = {"cluster_fixed",
                                 "the kernel is compiled for clusters of $l blocks, not $v; leave "
                                 "the cluster size out or change __cluster_dims__"},
@@ -65,6 +74,8 @@ static const struct {
                                            "elements with $v threads; use a power of two"},
     [LCA_RULE_CODE_SQUARE] = {"breaks_code", "the code swaps x and y within a tile, which goes "
                                              "wrong with a block of $b; use a square one"},
+    [LCA_RULE_CODE_MULTIPLE] = {"breaks_code", "the code works in groups of $l threads, which a "
+                                               "block of $v does not fill; use a multiple of $l"},
     [LCA_RULE_WHOLE_WARPS] = {"partial_warp",
                               "a block of $v threads ends in a partial warp, which wastes lanes "
                               "and upsets full-warp shuffles; use a multiple of $l"},
@@ -93,6 +104,20 @@ static const struct {
                                    "a cooperative grid must be resident at once: $v blocks of $b "
                                    "threads are too many, and the largest grid that fits is $l; "
                                    "cover the rest with a grid-stride loop"},
+    [LCA_RULE_GRID_WITNESS] = {"breaks_code", "a grid.$a of $v is certain to fail"},
+    [LCA_RULE_ASKED_EXACT] =
+        {"inexact_cover",
+         "the kernel has no bounds check, and blocks of $b reach $v threads along $a where the "
+         "problem has $l; use a block that divides the size, or pad the arrays and the size"},
+    [LCA_RULE_RAGGED] = {"inexact_cover",
+                         "the kernel has no bounds check, and the size along $a is no multiple of "
+                         "the elements that a thread covers; pad the arrays and the size"},
+    [LCA_RULE_CODE_EXACT] =
+        {"inexact_cover", "no bounds check was found along $a, and blocks of $b reach $v threads "
+                          "where the problem has $l; add a check, or pad the arrays and the size"},
+    [LCA_RULE_CODE_GRID] = {"breaks_code",
+                            "the code is written for a grid.$a of $l, not $v; if its threads loop "
+                            "over the work, use the stride mapping"},
 };
 
 static LCA_PRINTF(2, 3) void say(lca_violation_text *text, const char *format, ...)
@@ -162,6 +187,51 @@ static void say_grid_fix(const lca_inputs *inputs, lca_violation violation,
         say(text, "; no larger block can run, so use a grid-stride loop (the stride mapping)");
 }
 
+static void say_witness(const lca_inputs *inputs, lca_violation violation, lca_violation_text *text)
+{
+    bool of_grid = violation.rule == LCA_RULE_GRID_WITNESS;
+    uint32_t sides[2][3] = {{0}};
+    sides[of_grid][violation.axis] = (uint32_t)violation.value;
+    const lca_witness *witness =
+        inputs->code ? lca_code_witness(inputs->code, sides[1], sides[0]) : NULL;
+    if (witness)
+        say(text, ": %s", witness->why);
+    say(text, "; use at %s %" PRIu64, violation.value > violation.limit ? "most" : "least",
+        violation.limit);
+}
+
+static void say_per_thread_fix(const lca_inputs *inputs, lca_violation_text *text)
+{
+    uint32_t per_thread[3];
+    lca_covers_more(inputs, per_thread);
+    say(text, "; add --per-thread %s if it counts elements, or --per-thread 1 if threads",
+        lca_shape(per_thread).text);
+}
+
+/* What was seen in the code that led to a rule; NULL if the rule is no guess. */
+static const char *guess_behind(const lca_inputs *inputs, lca_rule rule)
+{
+    static const struct {
+        lca_rule rule;
+        int guess;
+    } sources[] = {
+        {LCA_RULE_CODE_SIDE, GUESS_BLOCK},
+        {LCA_RULE_CODE_LARGEST_SIDE, GUESS_LARGEST},
+        {LCA_RULE_CODE_LARGEST, GUESS_LARGEST},
+        {LCA_RULE_CODE_SMALLEST, GUESS_SMALLEST},
+        {LCA_RULE_CODE_SMALLEST_SIDE, GUESS_SMALLEST},
+        {LCA_RULE_CODE_POW2, GUESS_POW2},
+        {LCA_RULE_CODE_SQUARE, GUESS_SQUARE},
+        {LCA_RULE_CODE_MULTIPLE, GUESS_MULTIPLE},
+        {LCA_RULE_CODE_EXACT, GUESS_EXACT},
+        {LCA_RULE_CODE_GRID, GUESS_GRID},
+    };
+    for (size_t i = 0; i < LCA_COUNT(sources) && lca_keeps_guesses(inputs); i++)
+        if (sources[i].rule == rule)
+            return inputs->code ? inputs->code->guesses.why[sources[i].guess] : "";
+    return NULL;
+}
+
 void lca_violation_text_of(const lca_inputs *inputs, const uint32_t block[3],
                            lca_violation violation, lca_violation_text *text)
 {
@@ -187,9 +257,19 @@ void lca_violation_text_of(const lca_inputs *inputs, const uint32_t block[3],
     case LCA_RULE_GRID_SIDE:
         say_grid_fix(inputs, violation, text);
         break;
+    case LCA_RULE_WITNESS:
+    case LCA_RULE_GRID_WITNESS:
+        say_witness(inputs, violation, text);
+        break;
+    case LCA_RULE_PER_THREAD_UNKNOWN:
+        say_per_thread_fix(inputs, text);
+        break;
     default:
         break;
     }
+    const char *seen = guess_behind(inputs, violation.rule);
+    if (seen)
+        say(text, ". That is a guess%s%s; --any-block drops it", *seen ? ": " : "", seen);
 }
 
 lca_status lca_refuse(const lca_inputs *inputs, const uint32_t block[3], lca_violation violation)

@@ -6,7 +6,7 @@
 
 typedef struct lca_violation_text {
     const char *code;
-    char message[400];
+    char message[480];
 } lca_violation_text;
 
 /* `block` is the one that broke the rule. */

@@ -34,7 +34,8 @@ static lca_machine machine_of(const lca_device *device, uint32_t sm_count)
     return machine;
 }
 
-static void add_scenario(lca_model *model, const lca_traits *traits, lca_guess guess, float odds)
+static void add_scenario(lca_model *model, const lca_traits *traits, lca_assumption guess,
+                         float odds)
 {
     if (odds <= 0)
         return;
@@ -65,12 +66,12 @@ static void add_guesses(lca_model *model, const lca_traits *traits)
 {
     float long_loops = has_open_loop(traits) ? 1 : 0;
     float near = has_unknown_address(traits) ? lca_fit.scatter_locality : 0;
-    add_scenario(model, traits, (lca_guess){lca_fit.few_trips, true}, 1);
-    add_scenario(model, traits, (lca_guess){lca_fit.many_trips, true}, long_loops);
-    add_scenario(model, traits, (lca_guess){lca_fit.few_trips, false}, near);
-    add_scenario(model, traits, (lca_guess){lca_fit.many_trips, false}, near * long_loops);
+    add_scenario(model, traits, (lca_assumption){lca_fit.few_trips, true}, 1);
+    add_scenario(model, traits, (lca_assumption){lca_fit.many_trips, true}, long_loops);
+    add_scenario(model, traits, (lca_assumption){lca_fit.few_trips, false}, near);
+    add_scenario(model, traits, (lca_assumption){lca_fit.many_trips, false}, near * long_loops);
     if (long_loops + near > 0)
-        add_scenario(model, traits, (lca_guess){1, false}, lca_fit.odds_light);
+        add_scenario(model, traits, (lca_assumption){1, false}, lca_fit.odds_light);
 }
 
 static void add_typical_kernels(lca_model *model)
@@ -78,7 +79,7 @@ static void add_typical_kernels(lca_model *model)
     lca_traits traits;
     for (int kind = 0; kind < LCA_TYPICAL_KINDS; kind++) {
         float odds = lca_typical_traits(model->inputs, kind, &traits);
-        add_scenario(model, &traits, (lca_guess){0}, odds);
+        add_scenario(model, &traits, (lca_assumption){0}, odds);
     }
 }
 

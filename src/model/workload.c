@@ -15,7 +15,7 @@ enum { SHARED_PER_SHUFFLE = 2, SHARED_PER_ATOMIC = 4 };
 typedef struct settling {
     const lca_inputs *inputs;
     const float *extents;
-    lca_guess guess;
+    lca_assumption guess;
 } settling;
 
 static float trips_of(const settling *s, uint32_t trips)
@@ -235,7 +235,7 @@ static void add_passes(lca_workload *workload, lca_stream stream, bool loaded_be
 }
 
 void lca_workload_of(const lca_traits *traits, const lca_inputs *inputs, const float extents[3],
-                     lca_guess guess, lca_workload *workload)
+                     lca_assumption guess, lca_workload *workload)
 {
     static const lca_region plain_body = {.instructions = 24, .memory_waits = 1};
     const lca_region *regions = traits->region_count ? traits->regions : &plain_body;

@@ -45,12 +45,12 @@ typedef struct lca_workload {
 } lca_workload;
 
 /* One way to settle what traits leave open. */
-typedef struct lca_guess {
+typedef struct lca_assumption {
     float trips;
     bool scattered; /* Unknown addresses are far apart, not near their neighbours'. */
-} lca_guess;
+} lca_assumption;
 
 void lca_workload_of(const lca_traits *traits, const lca_inputs *inputs, const float extents[3],
-                     lca_guess guess, lca_workload *workload);
+                     lca_assumption guess, lca_workload *workload);
 
 #endif

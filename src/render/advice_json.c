@@ -48,6 +48,20 @@ static void write_resources(const char *key, uint32_t regs, uint64_t smem, lca_t
     lca_json_close(out, '}');
 }
 
+static void write_instead(const lca_advice *advice, lca_text *out)
+{
+    if (!advice->instead) {
+        lca_json_null(out, "instead");
+        return;
+    }
+    lca_json_open(out, "instead", '{');
+    write_choice_members(advice->instead, true, out);
+    lca_json_real(out, "gain", advice->gain);
+    lca_json_real(out, "gain_low", advice->gain_low);
+    lca_json_real(out, "gain_high", advice->gain_high);
+    lca_json_close(out, '}');
+}
+
 static void write_advice_members(const lca_advice *advice, lca_text *out)
 {
     const lca_choice *first = advice->choice_count ? advice->choices[0] : NULL;
@@ -59,6 +73,9 @@ static void write_advice_members(const lca_advice *advice, lca_text *out)
     write_resources("spare", advice->spare_regs, advice->spare_smem, out);
     write_resources("cut", advice->cut_regs, advice->cut_smem, out);
     lca_json_string(out, "reason", advice->reason);
+    lca_json_string(out, "safety", lca_safety_name(advice->safety));
+    lca_json_string(out, "safety_reason", advice->safety_reason);
+    write_instead(advice, out);
     lca_json_open(out, "alternatives", '[');
     for (size_t i = 1; i < advice->choice_count; i++) {
         lca_json_open(out, NULL, '{');
@@ -128,7 +145,8 @@ void lca_write_answer_members(const lca_batch *asked, const lca_job *job, const 
                               lca_text *out)
 {
     static const lca_kernel no_kernel;
-    static const lca_advice no_advice = {.kernel = &no_kernel, .reason = ""};
+    static const lca_advice no_advice = {
+        .kernel = &no_kernel, .reason = "", .safety_reason = "there is no code to read"};
     const lca_advice *advice = found->advice ? found->advice : &no_advice;
     const lca_kernel *listed = lca_job_kernel(job);
     lca_json_open(out, "device", '{');

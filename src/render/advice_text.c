@@ -135,6 +135,8 @@ static void write_grid(report *page, const lca_choice *choice)
             lca_text_add(row, ", with %s", lca_counted(choice->idle_threads, "idle thread").text);
     } else if (problem->mapping == LCA_MAPPING_ROWS) {
         lca_text_add(row, "use one block for each row, or give --size COLUMNSxROWS");
+    } else if (problem->mapping == LCA_MAPPING_WARPS) {
+        lca_text_add(row, "use one warp for each row, or give --size COLUMNSxROWS");
     } else {
         if (lca_as_pasted(page->advice, choice).grid[0])
             lca_text_add(row, "fills the GPU, which suits a grid-stride loop; ");
@@ -146,19 +148,36 @@ static void write_grid(report *page, const lca_choice *choice)
     end_row(page, "Grid", LCA_BOLD);
 }
 
+/* An unproved kernel says so before its launch, and any other after it. */
+static void write_safety(report *page)
+{
+    lca_safety safety = page->advice->safety;
+    if (safety != LCA_SAFETY_UNPROVED)
+        lca_text_add(&page->row, "%s: ", lca_safety_name(safety));
+    lca_write_printable(page->advice->safety_reason, &page->row);
+    if (safety == LCA_SAFETY_UNPROVED)
+        end_row(page, "Unproved:", LCA_YELLOW);
+    else
+        end_row(page, "Safety", LCA_BOLD);
+}
+
 static void write_ranking(report *page)
 {
     const lca_advice *advice = page->advice;
+    if (advice->instead)
+        lca_write_chevrons(advice, advice->instead, &page->row);
+    end_row(page, "Instead", LCA_GREEN);
     if (lca_shows_speed(advice) || !advice->problem->block[0])
         lca_text_add(&page->row, "%s", advice->reason);
-    end_row(page, "Why", LCA_BOLD);
-    for (size_t i = 1; i < advice->choice_count && lca_shows_speed(advice); i++) {
+    end_row(page, advice->problem->block[0] && !advice->instead ? "Verdict" : "Why", LCA_BOLD);
+    size_t first = advice->instead ? 2 : 1;
+    for (size_t i = first; i < advice->choice_count && lca_shows_speed(advice); i++) {
         lca_write_chevrons(advice, advice->choices[i], &page->row);
         lca_text_add(&page->row, ", estimated speed %s",
                      lca_percent(advice->choices[i]->relative_speed, 0).text);
-        end_row(page, i == 1 ? "To measure" : "", LCA_BOLD);
+        end_row(page, i == first ? "To measure" : "", LCA_BOLD);
     }
-    if (advice->choice_count > 1 && lca_shows_speed(advice))
+    if (advice->choice_count > first && lca_shows_speed(advice))
         lca_text_add(&page->row, "(each could win where the estimate is wrong)");
     end_row(page, "", LCA_BOLD);
 }
@@ -211,10 +230,18 @@ static void write_problem(report *page)
         return;
     for (uint32_t axis = 0; axis < problem->dims; axis++)
         lca_text_add(&page->row, "%s%" PRIu64, axis ? " x " : "", problem->size[axis]);
+    uint32_t per_thread[3];
+    for (int axis = 0; axis < 3; axis++)
+        per_thread[axis] = (uint32_t)lca_most(problem->per_thread[axis], 1);
     lca_text_add(&page->row, " elements, %s",
-                 problem->mapping == LCA_MAPPING_STRIDE ? "in a grid-stride loop"
-                 : problem->mapping == LCA_MAPPING_ROWS ? "with a block for each row"
-                                                        : "with a thread for each");
+                 problem->mapping == LCA_MAPPING_STRIDE  ? "in a grid-stride loop"
+                 : problem->mapping == LCA_MAPPING_ROWS  ? "with a block for each row"
+                 : problem->mapping == LCA_MAPPING_WARPS ? "with a warp for each row"
+                                                         : "with a thread for each");
+    if (lca_volume(per_thread) > 1)
+        lca_text_add(&page->row, "%s %s",
+                     problem->mapping == LCA_MAPPING_EACH ? "" : ", in pieces of",
+                     lca_shape(per_thread).text);
     end_row(page, "Problem", LCA_BOLD);
 }
 
@@ -292,6 +319,11 @@ void lca_write_advice(const lca_advice *advice, const lca_text_style *style, lca
 {
     report page = {advice, style, out, {0}};
     const lca_choice *choice = advice->error || !advice->choice_count ? NULL : advice->choices[0];
+    bool warns_first = choice && advice->safety == LCA_SAFETY_UNPROVED;
+    if (warns_first) {
+        write_safety(&page);
+        lca_text_add(out, "\n");
+    }
     if (advice->error) {
         lca_write_refusal("Cannot run:", advice->error->message, style, out);
     } else if (advice->empty) {
@@ -302,6 +334,8 @@ void lca_write_advice(const lca_advice *advice, const lca_text_style *style, lca
         lca_text_add(out, "%s", lca_paint(style, LCA_PLAIN));
     }
     lca_text_add(out, "\n");
+    if (!warns_first)
+        write_safety(&page);
     if (choice && !advice->empty) {
         write_occupancy(&page, choice);
         write_margins(&page, choice);

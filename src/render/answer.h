@@ -5,6 +5,7 @@
 
 #include <lcadvise/io/kernels.h>
 
+#include "advise/parts.h"
 #include "formats/options/options.h"
 
 typedef struct lca_job {
@@ -26,8 +27,7 @@ lca_status lca_job_name(const lca_job *job, char **name);
 typedef struct lca_batch {
     const lca_options *options;
     size_t top;
-    /* lca_kernels_traits(), or NULL where no file can hold code. */
-    lca_status (*read_traits)(const lca_kernels *kernels, size_t index, lca_traits *traits);
+    unsigned skipped;   /* The LCA_WITH_* parts of an advice that will not be shown. */
     bool figures_only;  /* Read no code, so kernels with equal figures can share an answer. */
     const char *no_gpu; /* Why well-known GPUs stand in for a live one; otherwise NULL. */
 } lca_batch;
@@ -36,12 +36,13 @@ typedef struct lca_batch {
 typedef struct lca_answer {
     lca_advice *advice; /* NULL if the job is a refusal. */
     lca_note error;    /* Why it cannot run, or the budget cannot be met; a NULL code if neither. */
-    lca_note notes[3]; /* On the options and the file, beyond the advice's own. */
+    lca_note notes[6]; /* On the options and the file, beyond the advice's own. */
     size_t note_count;
     bool has_budget;
     lca_budget budget;
     lca_text budget_error;
     lca_text code_error;
+    lca_text size_error;
 } lca_answer;
 
 /* A launch that cannot run is LCA_OK with an error in the answer. Free it after a failure too. */

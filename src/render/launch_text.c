@@ -58,8 +58,9 @@ lca_choice lca_as_pasted(const lca_advice *advice, const lca_choice *choice)
 {
     const lca_problem *problem = advice->problem;
     const lca_traits *traits = advice->kernel->traits;
-    bool must_cover =
-        problem->mapping == LCA_MAPPING_ROWS || (traits && traits->mapping == LCA_MAPPING_EACH);
+    bool must_cover = problem->mapping == LCA_MAPPING_ROWS ||
+                      problem->mapping == LCA_MAPPING_WARPS ||
+                      (traits && traits->mapping == LCA_MAPPING_EACH);
     lca_choice pasted = *choice;
     if (must_cover && !problem->dims && !problem->grid[0])
         memset(pasted.grid, 0, sizeof pasted.grid);
@@ -124,7 +125,7 @@ void lca_write_launch(const lca_advice *advice, const lca_text_style *style, lca
     if (cluster > LCA_PORTABLE_CLUSTER)
         write_attribute(callee, "NonPortableClusterSizeAllowed", 1, out);
 
-    if (cluster > 1 && !advice->kernel->required_cluster[0]) {
+    if (cluster && !advice->kernel->required_cluster[0]) {
         write_cluster_launch(choice, cooperative, callee, out);
     } else if (cooperative) {
         lca_text_add(out, "void *args[] = {...};\ncudaLaunchCooperativeKernel((void *)%s, ",

@@ -243,8 +243,7 @@ EXPORT(page_advise)(void)
         status = lca_kernels_select(page.log, page.kernel.bytes, &device, &page.selection);
     lca_job job = {.device = &device, .kernels = page.selection};
     lca_options options = page.options;
-    lca_batch asked = {
-        .options = &options, .top = lca_options_top(&options), .read_traits = lca_kernels_traits};
+    lca_batch asked = {.options = &options, .top = lca_options_top(&options)};
     if (status == LCA_OK)
         status = lca_options_set(&options, "explain", "");
     if (status == LCA_OK)

@@ -44,9 +44,15 @@ static const option_row rows[LCA_OPTION_COUNT] = {
     [LCA_OPTION_CARVEOUT] = {{"carveout", "PERCENT",
         "the preferred shared memory carve-out"}, NUMBER, {0, 100, LCA_UNIT_PERCENT}},
     [LCA_OPTION_SIZE] = {{"size", "NX[xNY[xNZ]]",
-        "the elements to cover; for rows, COLUMNSxROWS"}, SIDES, {0, UINT64_MAX, LCA_UNIT_NONE}},
-    [LCA_OPTION_MAPPING] = {{"mapping", "each|stride|rows",
-        "thread per element, grid-stride loop, block per row"}, MAPPING, {0}},
+        "the elements to cover; by rows, COLUMNSxROWS"}, SIDES, {0, UINT64_MAX, LCA_UNIT_NONE}},
+    [LCA_OPTION_MAPPING] = {{"mapping", "KIND",
+        "each (element), stride, rows (a block each), warps"}, MAPPING, {0}},
+    [LCA_OPTION_PER_THREAD] = {{"per-thread", "X[xY[xZ]]",
+        "elements that each thread covers"}, SIDES, COUNT_FROM(1)},
+    [LCA_OPTION_EXACT] = {{"exact", NULL,
+        "no bounds check: the block must divide the size"}, SWITCH, {0}},
+    [LCA_OPTION_ANY_BLOCK] = {{"any-block", NULL,
+        "any block is right: drop what the code suggests"}, SWITCH, {0}},
     [LCA_OPTION_BLOCK] = {{"block", "X[xY[xZ]]",
         "judge this block instead of choosing one"}, SIDES, COUNT_FROM(1)},
     [LCA_OPTION_GRID] = {{"grid", "X[xY[xZ]]",
@@ -74,8 +80,10 @@ static const option_row rows[LCA_OPTION_COUNT] = {
 };
 /* clang-format on */
 
-static const char *const mappings[] = {
-    [LCA_MAPPING_EACH] = "each", [LCA_MAPPING_STRIDE] = "stride", [LCA_MAPPING_ROWS] = "rows"};
+static const char *const mappings[] = {[LCA_MAPPING_EACH] = "each",
+                                       [LCA_MAPPING_STRIDE] = "stride",
+                                       [LCA_MAPPING_ROWS] = "rows",
+                                       [LCA_MAPPING_WARPS] = "warps"};
 
 const lca_option *lca_option_at(lca_option_id id)
 {
@@ -101,7 +109,8 @@ static lca_status read_mapping(const char *value, uint64_t *mapping)
     for (*mapping = LCA_MAPPING_EACH; *mapping < LCA_COUNT(mappings); ++*mapping)
         if (strcasecmp(value, mappings[*mapping]) == 0)
             return LCA_OK;
-    return LCA_FAIL(LCA_ERR_ARGUMENT, "--mapping needs each, stride or rows, not '%.40s'", value);
+    return LCA_FAIL(LCA_ERR_ARGUMENT, "--mapping needs each, stride, rows or warps, not '%.40s'",
+                    value);
 }
 
 static lca_status set_gpu(lca_options *options, const char *value)
@@ -205,9 +214,15 @@ static lca_status check_together(const lca_options *options, bool has_source)
         return LCA_FAIL(LCA_ERR_ARGUMENT,
                         "no kernel is given; add --regs R (nvcc -Xptxas -v prints it), or --from "
                         "FILE with a build log or a binary");
-    if (lca_options_number(options, LCA_OPTION_MAPPING) == LCA_MAPPING_ROWS &&
-        options->settings[LCA_OPTION_SIZE].count % 2)
-        return LCA_FAIL(LCA_ERR_ARGUMENT, "--mapping rows needs two extents: --size COLUMNSxROWS");
+    uint64_t mapping = lca_options_number(options, LCA_OPTION_MAPPING);
+    unsigned dims = options->settings[LCA_OPTION_SIZE].count;
+    if ((mapping == LCA_MAPPING_ROWS || mapping == LCA_MAPPING_WARPS) && dims % 2)
+        return LCA_FAIL(LCA_ERR_ARGUMENT, "--mapping %s needs two extents: --size COLUMNSxROWS",
+                        mappings[mapping]);
+    for (unsigned axis = dims; dims && axis < 3; axis++)
+        if (options->settings[LCA_OPTION_PER_THREAD].numbers[axis] > 1)
+            return LCA_FAIL(LCA_ERR_ARGUMENT,
+                            "--per-thread has more sides than --size; give both for each axis");
     return LCA_OK;
 }
 
@@ -218,6 +233,8 @@ static lca_problem problem_of(const lca_options *options)
         [LCA_OPTION_SQUARE] = LCA_SQUARE,
         [LCA_OPTION_COOPERATIVE] = LCA_COOPERATIVE,
         [LCA_OPTION_TEXTBOOK] = LCA_TEXTBOOK,
+        [LCA_OPTION_EXACT] = LCA_EXACT,
+        [LCA_OPTION_ANY_BLOCK] = LCA_ANY_BLOCK,
     };
     lca_problem problem = LCA_PROBLEM_INIT;
     for (lca_option_id id = 0; id < LCA_OPTION_COUNT; id++)
@@ -228,6 +245,7 @@ static lca_problem problem_of(const lca_options *options)
         problem.size[axis] = options->settings[LCA_OPTION_SIZE].numbers[axis];
         problem.block[axis] = (uint32_t)options->settings[LCA_OPTION_BLOCK].numbers[axis];
         problem.grid[axis] = (uint32_t)options->settings[LCA_OPTION_GRID].numbers[axis];
+        problem.per_thread[axis] = (uint32_t)options->settings[LCA_OPTION_PER_THREAD].numbers[axis];
     }
     problem.mapping = small_number(options, LCA_OPTION_MAPPING);
     problem.max_block_threads = small_number(options, LCA_OPTION_MAX_BLOCK);

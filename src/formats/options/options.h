@@ -26,6 +26,9 @@ typedef enum lca_option_id {
     /* The problem. */
     LCA_OPTION_SIZE,
     LCA_OPTION_MAPPING,
+    LCA_OPTION_PER_THREAD,
+    LCA_OPTION_EXACT,
+    LCA_OPTION_ANY_BLOCK,
     LCA_OPTION_BLOCK,
     LCA_OPTION_GRID,
     LCA_OPTION_MAX_BLOCK,
@@ -44,7 +47,7 @@ typedef enum lca_option_id {
 
 const lca_option *lca_option_at(lca_option_id id);
 
-/* "each", "stride" or "rows"; NULL for any other lca_mapping. */
+/* "each", "stride", "rows" or "warps"; NULL for any other lca_mapping. */
 const char *lca_mapping_name(uint32_t mapping);
 
 /* What one option was set to: a number, the sides of a shape, an lca_mapping, or 1 for a switch. */

@@ -1,0 +1,145 @@
+#include "advise/contest.h"
+
+#include <string.h>
+
+#include "base/arithmetic.h"
+#include "gpu/needs.h"
+
+static bool is_sizeless_launch(const lca_problem *problem)
+{
+    return problem->grid[0] && !problem->dims;
+}
+
+bool lca_grid_is_open(const lca_inputs *inputs)
+{
+    const lca_problem *problem = &inputs->problem;
+    if (!inputs->code || problem->dims || problem->grid[0] || inputs->strides_everywhere)
+        return false;
+    return problem->mapping == LCA_MAPPING_ROWS || problem->mapping == LCA_MAPPING_WARPS ||
+           (inputs->safety == LCA_SAFETY_PROVED && !lca_misfit(inputs));
+}
+
+static lca_sides sides_of(const uint32_t grid[3], const uint32_t block[3])
+{
+    return (lca_sides){{grid[0], grid[1], grid[2]}, {block[0], block[1], block[2]}};
+}
+
+/* With no size, the caller's launch is the measure of the work. */
+static lca_safety safety_of(const lca_inputs *inputs, const uint32_t block[3],
+                            const uint32_t grid[3])
+{
+    const lca_problem *problem = &inputs->problem;
+    if (inputs->safety != LCA_SAFETY_PROVED)
+        return inputs->safety;
+    bool is_proved;
+    if (is_sizeless_launch(problem)) {
+        const lca_sides own = sides_of(problem->grid, problem->block);
+        const lca_sides other = sides_of(grid, block);
+        is_proved = lca_proof_same_work(lca_inputs_proof(inputs), NULL, &own, &other);
+    } else if (!problem->dims && (lca_grid_is_open(inputs) || !grid[0])) {
+        is_proved = !lca_misfit(inputs) && !lca_check_habits(inputs, block).rule;
+    } else {
+        return lca_launch_safety(inputs, block, grid, problem->size);
+    }
+    return is_proved ? LCA_SAFETY_PROVED : LCA_SAFETY_UNPROVED;
+}
+
+bool lca_contest_admits(const lca_contest *contest, const lca_candidate *candidate)
+{
+    uint32_t grid[3];
+    return !lca_fit_grid(&contest->open, candidate, contest->open.problem.size, grid).rule &&
+           (contest->safety != LCA_SAFETY_PROVED ||
+            safety_of(contest->inputs, candidate->block, grid) == LCA_SAFETY_PROVED);
+}
+
+/* The problem whose exact covers run the very threads of the caller's launch. */
+static void size_by_threads(lca_inputs *inputs)
+{
+    lca_problem *problem = &inputs->problem;
+    problem->mapping = LCA_MAPPING_EACH;
+    problem->flags |= LCA_EXACT;
+    problem->dims = inputs->block_dims;
+    for (uint32_t axis = 0; axis < 3; axis++) {
+        problem->size[axis] = (uint64_t)problem->grid[axis] * problem->block[axis];
+        if (problem->size[axis] > 1)
+            problem->dims = (uint32_t)lca_most(problem->dims, axis + 1);
+    }
+    inputs->block_dims = problem->dims;
+    inputs->flat = inputs->needs.one_launch = inputs->needs.covering_grid = false;
+    memset(problem->per_thread, 0, sizeof problem->per_thread);
+    memset(problem->grid, 0, sizeof problem->grid);
+}
+
+/* Sets contest->own and ->open. */
+static void state_work(lca_contest *contest)
+{
+    const lca_inputs *inputs = contest->inputs;
+    const lca_problem *problem = &inputs->problem;
+    bool keeps_grid = false;
+    contest->own = *inputs;
+    contest->knows_work = problem->dims;
+    if (is_sizeless_launch(problem) && inputs->safety == LCA_SAFETY_PROVED) {
+        if (inputs->cover.mapping == LCA_MAPPING_ROWS) {
+            keeps_grid = true;
+        } else if (inputs->strides_everywhere && problem->mapping == LCA_MAPPING_STRIDE) {
+            /* Whoever launches a block for every SM has the work to fill them. */
+            contest->knows_work = problem->grid[0] >= lca_assumed_sm_count(&inputs->device);
+        } else {
+            size_by_threads(&contest->own);
+            contest->knows_work = true;
+        }
+    }
+    contest->open = contest->own;
+    memset(contest->open.problem.block, 0, sizeof problem->block);
+    if (!keeps_grid)
+        memset(contest->open.problem.grid, 0, sizeof problem->grid);
+}
+
+static void settle_first(lca_contest *contest, const lca_ranking *ranking)
+{
+    const lca_inputs *inputs = contest->inputs;
+    lca_candidate *first = &contest->candidates[0];
+    uint32_t grid[3];
+    contest->count = lca_choose(ranking, 1, first);
+    contest->violation = contest->count ? lca_fit_grid(inputs, first, inputs->problem.size, grid)
+                                        : ranking->list.violation;
+    memcpy(contest->block, contest->count ? first->block : ranking->list.block,
+           sizeof contest->block);
+    contest->can_run = contest->count && !contest->violation.rule;
+    contest->safety = contest->can_run ? safety_of(inputs, first->block, grid)
+                      : inputs->code   ? LCA_SAFETY_UNPROVED
+                                       : LCA_SAFETY_UNREAD;
+    if (!contest->count && inputs->problem.block[0]) {
+        *first = (lca_candidate){0};
+        memcpy(first->block, inputs->problem.block, sizeof first->block);
+        contest->count = 1;
+    }
+}
+
+void lca_contest_hold(const lca_inputs *inputs, size_t top, lca_contest *contest)
+{
+    bool is_judged = inputs->problem.block[0];
+    contest->inputs = inputs;
+    state_work(contest);
+    contest->open_ranking.list.count = 0;
+    if (top || !is_judged)
+        lca_rank(&contest->open, &contest->open_ranking);
+    if (is_judged)
+        lca_rank(&contest->own, &contest->own_ranking);
+    settle_first(contest, is_judged ? &contest->own_ranking : &contest->open_ranking);
+
+    const lca_candidates *list = &contest->open_ranking.list;
+    contest->fastest = contest->count ? contest->candidates[0].microseconds : 0;
+    for (size_t i = 0; i < list->count; i++)
+        if (!i || list->candidates[i].microseconds < contest->fastest)
+            contest->fastest = list->candidates[i].microseconds;
+    if (!contest->can_run || !list->count)
+        return;
+    /* The choice starts with the first again, unless that is the caller's. */
+    lca_candidate *chosen = contest->candidates + is_judged;
+    size_t count =
+        lca_choose(&contest->open_ranking, lca_least(top, LCA_MAX_CANDIDATES - 1) + 1, chosen);
+    for (size_t i = !is_judged; i < count; i++)
+        if (lca_contest_admits(contest, &chosen[i]))
+            contest->candidates[contest->count++] = chosen[i];
+}
