@@ -67,3 +67,14 @@ bench-page: lcadvise.html
 	$(page_python) $(srcdir)/bench/page.py
 bench-startup: lcadvise$(EXEEXT)
 	$(top_srcdir)/bench/startup.sh ./lcadvise
+
+# This needs nvcc and no GPU.
+EXTRA_DIST += bench/proofs.py
+if WITH_IO
+check_PROGRAMS += bench/proofs
+bench_proofs_SOURCES = bench/proofs.c
+bench_proofs_LDADD = src/libcore.la
+endif
+.PHONY: bench-proofs
+bench-proofs: bench/proofs$(EXEEXT)
+	$(top_srcdir)/bench/proofs.py --nvcc '$(NVCC)' bench/proofs

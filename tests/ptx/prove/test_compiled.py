@@ -24,8 +24,10 @@ def compiled(*command):
 def answers(ptx, source=SOURCE):
     """Each answer, with the verdict and the part of the reason that its comment expects."""
     text = source.read_text()
-    cases = re.findall(r"^(?://|#) ([^:\n]+):? ?(.*)\n(?:KERNEL\(|def )(\w+)", text, re.M)
-    assert len(cases) == len(re.findall(r"^(KERNEL\(|def )", text, re.M)), "a kernel has no comment"
+    cases = re.findall(r"^(?://|#) ([^:\n]+):? ?(.*)\n(?:KERNEL\(|def )(\w+)", text, re.MULTILINE)
+    assert len(cases) == len(re.findall(r"^(KERNEL\(|def )", text, re.MULTILINE)), (
+        "a kernel has no comment"
+    )
     found = ask(ptx, "".join(f"{name} 1000 200 30 3\n" for _, _, name in cases))
     return [(answer, verdict, reason) for answer, (verdict, reason, _) in zip(found, cases)]
 
