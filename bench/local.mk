@@ -14,7 +14,9 @@ bench_sources = \
 	bench/harness/shapes.cu bench/harness/trial.cu bench/sweeps/kernels.cu \
 	bench/training/kernels.cu bench/held-out/kernels.cu
 EXTRA_DIST += $(bench_headers) $(bench_tables) \
-	bench/binaries.py bench/fit/fit.py bench/fit/harness.c bench/logs.sh bench/page.py \
+	bench/cases.py bench/generate.py bench/sweep.cu bench/sweep.py \
+	bench/fit/fit.py bench/fit/harness.c bench/fit/harness.mk bench/fit/harness.py \
+	bench/binaries.py bench/logs.sh bench/page.py \
 	bench/startup.sh bench/score.py bench/report.py bench/test_scores.py
 CLEANFILES += bench.tsv bench.svg bench.o
 

@@ -9,6 +9,7 @@ import argparse
 import collections
 import csv
 import json
+import lzma
 import math
 import pathlib
 import subprocess
@@ -24,7 +25,22 @@ Policy = Callable[[Case], Launches]
 GPUS = {"h100": ("h100", 132), "h200": ("h200", 132), "h100-40sm": ("h100", 40)}
 
 
+def swept(line: str) -> Case:
+    """A case as sweep.py prints it."""
+    case: Case = json.loads(line)
+    case |= dict(zip(("nx", "ny", "nz"), (*case["size"], 1, 1)), dims=len(case["size"]))
+    return case | {"times": dict(zip(map(tuple, case.pop("launches")), case.pop("us")))}
+
+
 def load(folder: pathlib.Path, gpu: str) -> list[Case]:
+    """Gives no cases if the set was not recorded on this GPU."""
+    where = {"card": GPUS[gpu][0], "sms": GPUS[gpu][1]}
+    if (folder / f"{gpu}.jsonl.xz").exists():
+        with lzma.open(folder / f"{gpu}.jsonl.xz", "rt") as lines:
+            return [swept(line) | where | {"case": n} for n, line in enumerate(lines, 1)]
+    if not (folder / f"{gpu}-times.tsv").exists():
+        return []
+
     def table(name: str) -> list[dict[str, str]]:
         with open(folder / name, newline="") as f:
             return list(csv.DictReader(f, delimiter="\t"))
@@ -35,7 +51,7 @@ def load(folder: pathlib.Path, gpu: str) -> list[Case]:
     cases: list[Case] = [
         {k: int(v) if v.isdigit() else v for k, v in r.items()} for r in table("cases.tsv")
     ]
-    return [dict(c, times=times[c["case"]], sms=GPUS[gpu][1]) for c in cases]
+    return [dict(c, times=times[c["case"]], **where) for c in cases]
 
 
 def check(case: Case, block: Sequence[int], grid: Sequence[int]) -> None:

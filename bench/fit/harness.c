@@ -1,94 +1,112 @@
-/* The cost model with constants that can change, for fit.py to load. */
-#define LCA_FITTING 1
-
+/* The cost model with constants that can change, for harness.py to load. */
 #include <stdlib.h>
-
-#include <lcadvise/io/code.h>
+#include <string.h>
 
 #include "advise/ranking.h"
 #include "base/arithmetic.h"
+#include "gpu/code.h"
 #include "model/constants.h"
 
 lca_constants lca_fit;
+const size_t fit_code_bytes = sizeof(lca_code);
 
 typedef struct fit_case {
-    lca_traits traits;
+    lca_code code;
     lca_inputs inputs;
-    lca_ranking ranking;
+    uint64_t extents[3];
+    size_t count;
+    lca_candidate *candidates;
 } fit_case;
 
-/* In the order in which fit.py passes them. */
+static lca_ranking ranking;
+
+/* In the order in which harness.py passes them. */
 enum { SMS, MAPPING, DIMS, NX, NY, NZ, REGS, STATIC_SMEM, SMEM_PER_THREAD, HALO, POW2 };
 
-/* With no PTX, the case is advised from sizes. NULL on failure: see lca_error(). */
-fit_case *fit_open(const char *gpu, const uint64_t *row, const char *ptx, size_t length,
-                   const char *name)
+/* With no code, the case is advised from sizes. NULL on failure: see lca_error().
+ * `launches` receives block.x, .y, .z and grid.x of each candidate, and then zeros. */
+fit_case *fit_open(const char *gpu, const uint64_t *row, const lca_code *code,
+                   uint32_t (*launches)[4])
 {
-    fit_case *c = malloc(sizeof *c);
+    fit_case *c = calloc(1, sizeof *c);
     if (!c)
         return NULL;
     lca_device device = LCA_DEVICE_INIT;
     lca_kernel kernel = LCA_KERNEL_INIT;
     lca_problem problem = lca_problem_of_(row[MAPPING], row[DIMS], row[NX], row[NY], row[NZ]);
-    c->traits = (lca_traits)LCA_TRAITS_INIT;
-    kernel.traits = ptx ? &c->traits : NULL;
+    if (code)
+        code = memcpy(&c->code, code, sizeof *code);
     kernel.regs = row[REGS];
     kernel.static_smem = row[STATIC_SMEM];
     problem.smem_per_thread = row[SMEM_PER_THREAD];
     problem.halo = row[HALO];
     problem.flags = row[POW2] ? LCA_POW2 : 0;
-    bool failed = lca_device_find(gpu, &device) != LCA_OK ||
-                  (ptx && lca_traits_parse(ptx, length, name, &c->traits) != LCA_OK);
+    lca_status status = lca_device_find(gpu, &device);
     device.sm_count = row[SMS];
-    if (failed || lca_inputs_init(&c->inputs, &device, &kernel, &problem) != LCA_OK) {
+    if (status != LCA_OK ||
+        lca_inputs_with_code(&c->inputs, &device, &kernel, code, &problem) != LCA_OK) {
         free(c);
         return NULL;
     }
-    lca_rank(&c->inputs, &c->ranking);
+    lca_rank(&c->inputs, &ranking);
+    for (int axis = 0; axis < 3; axis++)
+        c->extents[axis] = (uint64_t)ranking.model.size[axis];
+    for (size_t i = 0; i < ranking.list.count; i++) {
+        uint32_t grid[3];
+        lca_fit_grid(&c->inputs, &ranking.list.candidates[i], problem.size, grid);
+        memcpy(launches[i], ranking.list.candidates[i].block, sizeof grid);
+        launches[i][3] = grid[0];
+    }
     return c;
 }
 
-static void describe(const fit_case *c, const lca_candidate *candidates, size_t count,
-                     uint32_t *launches)
+/* Gives the case that was opened last these of its candidates. */
+void fit_keep(fit_case *c, const int64_t *indices, size_t count)
 {
-    for (size_t i = 0; i < count; i++, launches += 4) {
-        uint32_t grid[3];
-        lca_fit_grid(&c->inputs, &candidates[i], c->inputs.problem.size, grid);
-        for (int axis = 0; axis < 3; axis++)
-            launches[axis] = candidates[i].block[axis];
-        launches[3] = grid[0];
-    }
+    c->candidates = malloc(count * sizeof *c->candidates);
+    for (c->count = 0; c->candidates && c->count < count; c->count++)
+        c->candidates[c->count] = ranking.list.candidates[indices[c->count]];
 }
 
-/* Writes block.x, .y, .z and grid.x of each candidate, and returns how many there are. */
-size_t fit_candidates(const fit_case *c, uint32_t *launches)
+static void rank(const fit_case *c)
 {
-    describe(c, c->ranking.list.candidates, c->ranking.list.count, launches);
-    return c->ranking.list.count;
-}
-
-/* The same for the first eight choices. */
-size_t fit_choices(fit_case *c, uint32_t *launches)
-{
-    lca_candidate candidates[8];
-    lca_rank(&c->inputs, &c->ranking);
-    size_t count = lca_choose(&c->ranking, LCA_COUNT(candidates), candidates);
-    describe(c, candidates, count, launches);
-    return count;
+    ranking.list.count = c->count;
+    memcpy(ranking.list.candidates, c->candidates, c->count * sizeof *c->candidates);
+    lca_model_init(&ranking.model, &c->inputs, c->extents, c->inputs.device.sm_count);
+    lca_model_time(&ranking.model, ranking.list.candidates, c->count, 0, ranking.log_times);
 }
 
 /* Writes the microseconds of each candidate of each case. */
-void fit_predict(fit_case *const *cases, size_t count, float *microseconds)
+void fit_predict(const fit_case *const *cases, size_t count, float *microseconds)
 {
     for (size_t n = 0; n < count; n++) {
-        const lca_inputs *inputs = &cases[n]->inputs;
-        lca_candidates *list = &cases[n]->ranking.list;
-        lca_model model;
-        uint64_t size[3];
-        lca_size_class(inputs, size);
-        lca_model_init(&model, inputs, size, inputs->device.sm_count);
-        lca_model_time(&model, list->candidates, list->count, 0, NULL);
-        for (size_t i = 0; i < list->count; i++)
-            *microseconds++ = list->candidates[i].microseconds;
+        rank(cases[n]);
+        for (size_t i = 0; i < cases[n]->count; i++)
+            *microseconds++ = ranking.list.candidates[i].microseconds;
+    }
+}
+
+/* Writes which candidates are each case's first eight choices. */
+void fit_choose(const fit_case *const *cases, size_t count, int32_t (*indices)[8])
+{
+    for (size_t n = 0; n < count; n++) {
+        lca_candidate chosen[LCA_COUNT(*indices)];
+        rank(cases[n]);
+        size_t found = lca_choose(&ranking, LCA_COUNT(chosen), chosen);
+        for (size_t k = 0; k < found; k++)
+            while (memcmp(&ranking.list.candidates[indices[n][k]], &chosen[k], sizeof *chosen) != 0)
+                indices[n][k]++;
+    }
+}
+
+/* Writes the gain of one of a case's candidates over another. */
+void fit_gains(const fit_case *const *cases, const int64_t (*pairs)[3], size_t count,
+               lca_gain *gains)
+{
+    for (size_t n = 0; n < count; n++) {
+        const fit_case *c = cases[pairs[n][0]];
+        lca_model_init(&ranking.model, &c->inputs, c->extents, c->inputs.device.sm_count);
+        gains[n] = lca_model_gain(&ranking.model, &c->candidates[pairs[n][1]],
+                                  &c->candidates[pairs[n][2]]);
     }
 }

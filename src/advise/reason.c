@@ -7,17 +7,6 @@
 /* Below this a change of launch is not worth the edit, however sure the gain. */
 #define LEAST_GAIN 1.05F
 
-typedef struct gain {
-    float likely, low, high;
-} gain;
-
-static gain gain_of(const lca_contest *s, const lca_candidate *faster, const lca_candidate *slower)
-{
-    (void)s;
-    float ratio = slower->microseconds / faster->microseconds;
-    return (gain){ratio, 0.97F + (ratio - 1) * 0.4F, 1.03F + (ratio - 1) * 1.3F};
-}
-
 /* For a grid-stride loop people fill the GPU once, or cover the problem if that is less. */
 static bool is_usual_grid(const lca_candidates *list, const lca_candidate *candidate)
 {
@@ -58,9 +47,9 @@ static void add_launch(lca_text *text, const lca_candidate *candidate)
     lca_text_add(text, "%s threads", lca_shape(candidate->block).text);
 }
 
-static void add_gain(lca_text *text, gain found, const lca_candidate *slower)
+static void add_gain(lca_text *text, lca_gain found, const lca_candidate *slower)
 {
-    if (found.low <= 1) {
+    if (!lca_gain_is_clear(found)) {
         lca_text_add(text, "too little to be sure of against ");
     } else if (found.likely >= 1.5F) {
         lca_text_add(text, "an estimated %s times (likely %s to %s) as fast as ",
@@ -80,7 +69,7 @@ static const char *contrast(lca_builder *builder, const lca_contest *s, const lc
                             const lca_candidate *slower)
 {
     lca_text text = {0};
-    gain found = gain_of(s, faster, slower);
+    lca_gain found = lca_model_gain(&s->open_ranking.model, faster, slower);
     if (found.likely < 1.01F) {
         add_launch(&text, slower);
         lca_text_add(&text, " is estimated to be as fast, so the choice matters little");
@@ -113,8 +102,8 @@ static const char *judged_reason(lca_builder *builder, const lca_contest *s)
         return "keep yours: no other launch is proved to compute the same";
     if (s->count < 2)
         return "keep yours: no other launch is known to run the same work";
-    gain found = gain_of(s, best, own);
-    if (found.low <= 1 || found.likely < LEAST_GAIN)
+    lca_gain found = lca_model_gain(&s->open_ranking.model, best, own);
+    if (!lca_gain_is_clear(found) || found.likely < LEAST_GAIN)
         return "keep yours: it is good, and no other launch is clearly faster";
     lca_text rival = {0};
     add_launch(&rival, best);

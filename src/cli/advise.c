@@ -18,6 +18,7 @@ static const command_syntax syntax = {
              "Commands (each has its own --help):\n"
              "  gpus       list the GPUs that --gpu knows\n"
              "  devices    describe the GPUs of this machine or of a dump\n"
+             "  calibrate  measure this machine's GPU, and write a device file\n"
              "  check      fail a build when a kernel loses occupancy or spills\n"
              "  plot       draw occupancy, waves, divergence or coalescing as SVG\n"
              "  exercise   write problem sheets with worked solutions\n"

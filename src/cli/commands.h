@@ -14,6 +14,7 @@ enum {
 int command_advise(int argc, char **argv);
 int command_gpus(int argc, char **argv);
 int command_devices(int argc, char **argv);
+int command_calibrate(int argc, char **argv);
 int command_check(int argc, char **argv);
 int command_plot(int argc, char **argv);
 int command_exercise(int argc, char **argv);

@@ -4,6 +4,7 @@ src_libcli_la_SOURCES = \
 	src/cli/advise.c \
 	src/cli/answers.c src/cli/answers.h \
 	src/cli/arguments.c \
+	src/cli/calibrate.c \
 	src/cli/check.c \
 	src/cli/commands.h \
 	src/cli/devices.c \
@@ -14,6 +15,7 @@ src_libcli_la_SOURCES = \
 	src/cli/output.c \
 	src/cli/page.c \
 	src/cli/plot.c \
+	src/cli/probes.c src/cli/probes.h \
 	src/cli/save.c src/cli/save.h \
 	src/cli/sources.c src/cli/sources.h
 

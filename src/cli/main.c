@@ -15,9 +15,9 @@ static int command_help(int argc, char **argv);
 static int command_version(int argc, char **argv);
 
 static const command commands[] = {
-    {"check", command_check}, {"devices", command_devices},   {"gpus", command_gpus},
-    {"plot", command_plot},   {"exercise", command_exercise}, {"page", command_page},
-    {"help", command_help},   {"version", command_version},
+    {"check", command_check},         {"devices", command_devices},   {"gpus", command_gpus},
+    {"plot", command_plot},           {"exercise", command_exercise}, {"page", command_page},
+    {"calibrate", command_calibrate}, {"help", command_help},         {"version", command_version},
 };
 
 static int refuse_command(const char *word)

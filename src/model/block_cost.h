@@ -4,13 +4,14 @@
 
 #include "model/geometry.h"
 
-/* Nanoseconds. */
+/* Cycles. */
 typedef struct lca_block_cost {
     lca_lanes issue;   /* Of the SM's schedulers and arithmetic units. */
     lca_lanes l1;      /* Of its load and store unit. */
     lca_lanes link;    /* Of its path to L2. */
-    lca_lanes dram;    /* Of the whole GPU's memory. */
-    lca_lanes atomics; /* Of the addresses that all blocks share. */
+    lca_lanes l2;      /* Of the whole GPU's L2... */
+    lca_lanes dram;    /* ...and memory. */
+    lca_lanes atomics; /* Of the addresses that blocks share. */
     lca_lanes latency; /* From start to end, on an idle GPU. */
 } lca_block_cost;
 

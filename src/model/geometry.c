@@ -52,13 +52,15 @@ void lca_geometry_of(const lca_model *model, const lca_candidate *candidates, si
         g->blocks = LANES((float)lca_volume(problem->grid));
     else if (problem->mapping != LCA_MAPPING_STRIDE)
         g->blocks = problem->mapping == LCA_MAPPING_ROWS ? LANES(size[1]) : cover;
-    if (problem->mapping != LCA_MAPPING_EACH) {
+    if (problem->mapping == LCA_MAPPING_STRIDE || problem->mapping == LCA_MAPPING_ROWS) {
         lca_lanes team = problem->mapping == LCA_MAPPING_ROWS ? g->threads : g->threads * g->blocks;
         g->body_trips = lca_lanes_up(size[0] / team);
         g->heaviest = LANES(1);
     }
     g->body_warps = working_warps / g->blocks;
     g->on_busiest = lca_lanes_up(g->blocks / model->machine.sms);
+    g->busy_sms = LEAST(g->blocks, model->machine.sms);
+    g->log_busy_sms = lca_lanes_log2(g->busy_sms);
     g->resident = LEAST(g->blocks_per_sm, g->on_busiest);
 }
 
@@ -105,8 +107,9 @@ static inline lca_lanes granules(lca_lanes run, float alignment, float granule)
 
 lca_footprint lca_footprint_of(const lca_stream *stream, const lca_lanes box[3])
 {
-    lca_lanes run = LANES(stream->width); /* Bytes with no sector between them left out... */
-    lca_lanes line_run = run;             /* ...and with no line. */
+    /* Bytes with no sector between them left out... */
+    lca_lanes run = LANES(stream->width + stream->window);
+    lca_lanes line_run = run; /* ...and with no line. */
     lca_lanes runs = LANES(1);
     lca_lanes rows = LANES(1);
     for (int i = 0; i < 3; i++) {

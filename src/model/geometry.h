@@ -8,6 +8,7 @@
 typedef struct lca_geometry {
     lca_lanes blocks, threads, warps, log_threads;
     lca_lanes blocks_per_sm;
+    lca_lanes busy_sms, log_busy_sms;
     lca_lanes on_busiest; /* Blocks that the busiest SM runs in all... */
     lca_lanes resident;   /* ...and at once. */
     lca_lanes smem;       /* Per block. */

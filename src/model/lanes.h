@@ -5,7 +5,9 @@
 
 #include <stdint.h>
 
-enum { LCA_LANES = 4 };
+#ifndef LCA_LANES
+#define LCA_LANES 4 /* The fit uses more, where its machine has them. */
+#endif
 
 typedef float lca_lanes __attribute__((vector_size(LCA_LANES * sizeof(float))));
 typedef int32_t lca_mask __attribute__((vector_size(LCA_LANES * sizeof(int32_t))));
@@ -23,7 +25,7 @@ static inline lca_lanes lca_lanes_where(lca_mask mask, lca_lanes then, lca_lanes
 
 static inline lca_lanes lca_lanes_least(lca_lanes a, lca_lanes b)
 {
-#ifdef __SSE__
+#if LCA_LANES == 4 && defined __SSE__
     return __builtin_ia32_minps(a, b);
 #else
     return lca_lanes_where(a < b, a, b);
@@ -32,7 +34,7 @@ static inline lca_lanes lca_lanes_least(lca_lanes a, lca_lanes b)
 
 static inline lca_lanes lca_lanes_most(lca_lanes a, lca_lanes b)
 {
-#ifdef __SSE__
+#if LCA_LANES == 4 && defined __SSE__
     return __builtin_ia32_maxps(a, b);
 #else
     return lca_lanes_where(a > b, a, b);

@@ -1,6 +1,7 @@
 portable_sources += \
 	src/model/block_cost.c src/model/block_cost.h \
 	src/model/constants.def src/model/constants.h \
+	src/model/gain.c \
 	src/model/geometry.c src/model/geometry.h \
 	src/model/lanes.h \
 	src/model/model.c src/model/model.h \

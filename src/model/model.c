@@ -2,45 +2,50 @@
 #include "model/model.h"
 
 #include "base/arithmetic.h"
+#include "gpu/architecture.h"
 #include "gpu/catalogue.h"
 #include "model/constants.h"
+#include "model/lanes.h"
 #include "model/typical.h"
 
-/* Only the data-centre chips run doubles at half the rate of floats. */
-static bool has_fast_fp64(uint32_t cc)
+static lca_machine machine_of(lca_device device, uint32_t sm_count)
 {
-    return cc == 35 || cc == 37 || (cc % 10 == 0 && cc >= 60 && cc <= 100);
-}
-
-static lca_machine machine_of(const lca_device *device, uint32_t sm_count)
-{
-    lca_machine machine = {
+    const lca_known_gpu *typical = lca_gpu_typical(device.cc);
+    float share = (float)sm_count / (float)typical->sm_count;
+    lca_architecture_fill_timing(&device);
+    float megahertz = (float)device.sm_clock_mhz;
+    float gb_per_s = device.memory_gb_per_s ? (float)device.memory_gb_per_s
+                                            : (float)typical->memory_gb_per_s * share;
+    return (lca_machine){
         .sms = (float)sm_count,
-        .bytes_per_ns = (float)device->memory_gb_per_s,
-        .l1_bytes = (float)device->smem_per_sm + 28 * 1024,
-        .l2_bytes = (float)device->l2_bytes,
-        .schedulers = lca_maxf((float)device->warp_alloc_granularity, 1),
-        .issue_scale = device->cores_per_sm ? lca_maxf(128 / (float)device->cores_per_sm, 1) : 1,
+        .l2_ports = (float)lca_most(sm_count, typical->sm_count),
+        .cycles_per_microsecond = megahertz,
+        .bytes_per_cycle = 1000 * gb_per_s / megahertz,
+        .l1_bytes = (float)device.l1_bytes,
+        .l2_bytes = device.l2_bytes ? (float)device.l2_bytes
+                                    : lca_maxf((float)typical->l2_bytes * share, 1),
+        .l1_holds_smem = device.cc >= 70,
+        .schedulers = lca_maxf((float)device.warp_alloc_granularity, 1),
+        .block_start = megahertz / (float)device.block_starts_per_us,
+        /* No SM keeps more than four warps' lanes busy for long. */
+        .issue = LCA_WARP / (float)lca_capped(4 * LCA_WARP, device.cores_per_sm),
+        .fp64 = LCA_WARP / (float)device.fp64_lanes,
+        .special = LCA_WARP / (float)device.special_lanes,
+        .alu_latency = (float)device.alu_cycles,
+        .shared_latency = (float)device.shared_cycles,
+        .l1_latency = (float)device.l1_cycles,
+        .l2_latency = (float)device.l2_cycles,
+        .dram_latency = (float)device.dram_cycles,
     };
-    machine.fp64_scale = has_fast_fp64(device->cc) ? machine.issue_scale : 32;
-    if (!device->memory_gb_per_s || !device->l2_bytes) {
-        const lca_known_gpu *typical = lca_gpu_typical(device->cc);
-        float share = machine.sms / (float)typical->sm_count;
-        if (!device->memory_gb_per_s)
-            machine.bytes_per_ns = (float)typical->memory_gb_per_s * share;
-        if (!device->l2_bytes)
-            machine.l2_bytes = lca_maxf((float)typical->l2_bytes * share, 1);
-    }
-    return machine;
 }
 
-static void add_scenario(lca_model *model, const lca_traits *traits, lca_assumption guess,
+static void add_scenario(lca_model *model, const lca_traits *traits, lca_assumption assumed,
                          float odds)
 {
     if (odds <= 0)
         return;
     lca_workload *workload = &model->scenarios[model->scenario_count++];
-    lca_workload_of(traits, model->inputs, model->size, guess, workload);
+    lca_workload_of(traits, model->inputs, model->size, assumed, workload);
     workload->weight = odds;
 }
 
@@ -62,16 +67,32 @@ static bool has_unknown_address(const lca_traits *traits)
     return false;
 }
 
-static void add_guesses(lca_model *model, const lca_traits *traits)
+/* Problems that are worth a GPU have long loops if they have few threads, and those that fit in
+ * its memory have short ones if they have many. */
+static float trips_scale(const lca_model *model)
 {
-    float long_loops = has_open_loop(traits) ? 1 : 0;
-    float near = has_unknown_address(traits) ? lca_fit.scatter_locality : 0;
-    add_scenario(model, traits, (lca_assumption){lca_fit.few_trips, true}, 1);
-    add_scenario(model, traits, (lca_assumption){lca_fit.many_trips, true}, long_loops);
-    add_scenario(model, traits, (lca_assumption){lca_fit.few_trips, false}, near);
-    add_scenario(model, traits, (lca_assumption){lca_fit.many_trips, false}, near * long_loops);
-    if (long_loops + near > 0)
-        add_scenario(model, traits, (lca_assumption){1, false}, lca_fit.odds_light);
+    float threads = model->size[0] * model->size[1] * model->size[2];
+    lca_lanes halvings = 16 - lca_lanes_log2(LANES(lca_minf(lca_maxf(threads, 256), 1e8F)));
+    return lca_lanes_exp2(halvings * lca_fit.trips_with_size)[0];
+}
+
+/* With both unknown, each length of loop meets two of the three localities. */
+static void add_assumptions(lca_model *model, const lca_traits *traits)
+{
+    const float trips[] = {lca_fit.some_trips, lca_fit.few_trips, lca_fit.many_trips};
+    const float trip_odds[] = {1, lca_fit.odds_few, lca_fit.odds_many};
+    const float locality_odds[] = {1, lca_fit.odds_nearby, lca_fit.odds_scattered};
+    bool by_warps = model->inputs->problem.mapping == LCA_MAPPING_WARPS && model->columns > 0;
+    int lengths = has_open_loop(traits) && !by_warps ? 3 : 1;
+    int localities = has_unknown_address(traits) ? 3 : 1;
+    float scale = trips_scale(model);
+    for (int length = 0; length < lengths; length++)
+        for (int locality = 0; locality < localities; locality++) {
+            float assumed = by_warps ? model->columns : lca_maxf(trips[length] * scale, 1);
+            if (lengths + localities < 6 || (length + locality) % 3)
+                add_scenario(model, traits, (lca_assumption){assumed, (lca_locality)locality},
+                             trip_odds[length] * locality_odds[locality]);
+        }
 }
 
 static void add_typical_kernels(lca_model *model)
@@ -79,7 +100,7 @@ static void add_typical_kernels(lca_model *model)
     lca_traits traits;
     for (int kind = 0; kind < LCA_TYPICAL_KINDS; kind++) {
         float odds = lca_typical_traits(model->inputs, kind, &traits);
-        add_scenario(model, &traits, (lca_assumption){0}, odds);
+        add_scenario(model, &traits, (lca_assumption){.trips = lca_fit.typical_trips}, odds);
     }
 }
 
@@ -90,11 +111,12 @@ void lca_model_init(lca_model *model, const lca_inputs *inputs, const uint64_t e
     model->inputs = inputs;
     for (int axis = 0; axis < 3; axis++)
         model->size[axis] = lca_minf((float)extents[axis], 1e12F);
-    model->machine = machine_of(&inputs->device, sm_count);
+    model->columns = (float)inputs->problem.size[0];
+    model->machine = machine_of(inputs->device, sm_count);
     model->from_traits = traits->region_count || traits->access_count;
     model->scenario_count = 0;
     if (model->from_traits)
-        add_guesses(model, traits);
+        add_assumptions(model, traits);
     else
         add_typical_kernels(model);
     float total = 0;

@@ -6,22 +6,27 @@
 #include "gpu/rules.h"
 #include "model/workload.h"
 
-enum { LCA_MAX_SCENARIOS = 5 };
+enum { LCA_MAX_SCENARIOS = 6 };
 
-/* What the constants scale with. */
+/* What the constants scale with. Times are in cycles. */
 typedef struct lca_machine {
     float sms;
-    float bytes_per_ns;
-    float l1_bytes; /* With shared memory, which is carved out of it. */
-    float l2_bytes;
+    float l2_ports; /* The SMs that L2 is built to serve. */
+    float cycles_per_microsecond;
+    float bytes_per_cycle;
+    float l1_bytes, l2_bytes;
+    bool l1_holds_smem;
     float schedulers;
-    float issue_scale, fp64_scale; /* Time per instruction, against the fitted GPU's. */
+    float block_start;
+    float issue, fp64, special; /* What one warp's instruction takes of an SM's lanes. */
+    float alu_latency, shared_latency, l1_latency, l2_latency, dram_latency;
 } lca_machine;
 
 /* What is not known about the kernel is a set of scenarios, whose weights sum to 1. */
 typedef struct lca_model {
     const lca_inputs *inputs;
     float size[3];
+    float columns; /* Under the warps mapping. */
     lca_machine machine;
     bool from_traits;
     size_t scenario_count;
@@ -47,6 +52,20 @@ void lca_model_init(lca_model *model, const lca_inputs *inputs, const uint64_t e
  */
 void lca_model_time(const lca_model *model, lca_candidate *candidates, size_t count,
                     unsigned without, float (*log_times)[LCA_MAX_SCENARIOS]);
+
+/* Ratios of speed. Four times in five, the true one lies between `low` and `high`. */
+typedef struct lca_gain {
+    float likely, low, high;
+} lca_gain;
+
+lca_gain lca_model_gain(const lca_model *model, const lca_candidate *faster,
+                        const lca_candidate *slower);
+
+/* If it is not, the slower launch is within the noise of the faster one, and counts as good. */
+static inline bool lca_gain_is_clear(lca_gain gain)
+{
+    return gain.low > 1;
+}
 
 /* Adds the chief cause that makes `faster` beat `slower`, as a clause. */
 void lca_model_compare(const lca_model *model, const lca_candidate *faster,

@@ -79,7 +79,8 @@ static const char *fixed_work(const lca_model *model, const lca_geometry *g)
     if (!model->from_traits)
         return "with fewer blocks, any work that is done once a block is done less often";
     for (uint32_t i = 0; i < workload->stream_count; i++)
-        if (workload->streams[i].contended && workload->streams[i].scope != LCA_PER_ELEMENT)
+        if (workload->streams[i].kind >= LCA_ATOMIC &&
+            workload->streams[i].scope != LCA_PER_ELEMENT)
             return "every block ends with atomics on the same addresses, so fewer are made";
     if (workload->scopes >> LCA_PER_HALVING & 1 && change(g->threads) < 1)
         return "a smaller block's reduction has fewer steps";

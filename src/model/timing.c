@@ -3,26 +3,12 @@
 #include "model/block_cost.h"
 #include "model/constants.h"
 
-/* The fourth power of the smaller over the larger. */
-static inline lca_lanes closeness(lca_lanes a, lca_lanes b)
+/* Two things that overlap, but not perfectly: the larger, plus `share` of it when they are equal.
+ */
+static inline lca_lanes overlapped(lca_lanes a, lca_lanes b, float share)
 {
     lca_lanes ratio = MOST(LEAST(a, b) / MOST(MOST(a, b), 1e-9F), 1e-3F);
-    ratio *= ratio;
-    return ratio * ratio;
-}
-
-/* Two things that overlap, but not perfectly: the larger, plus 19% when they are equal. */
-static inline lca_lanes overlapped(lca_lanes a, lca_lanes b)
-{
-    lca_lanes close = closeness(a, b);
-    return MOST(a, b) * (1 + close * (0.24F - 0.05F * close));
-}
-
-/* Two bottlenecks in a row: the larger, plus 4% when they are equal. */
-static inline lca_lanes bottleneck(lca_lanes a, lca_lanes b)
-{
-    lca_lanes close = closeness(a, b);
-    return MOST(a, b) * (1 + 0.04F * close * close);
+    return MOST(a, b) * (1 + share * ratio * ratio * ratio);
 }
 
 /* How long an SM's units are busy with `blocks` blocks. A warp stays with one scheduler, so five
@@ -32,7 +18,8 @@ static inline lca_lanes busy_time(const lca_machine *machine, const lca_geometry
 {
     lca_lanes each_scheduler = g->warps / machine->schedulers;
     lca_lanes issuing = evenly ? blocks : lca_lanes_up(blocks * each_scheduler) / each_scheduler;
-    return overlapped(overlapped(issuing * cost->issue, blocks * cost->l1), blocks * cost->link);
+    lca_lanes memory = blocks * overlapped(cost->l1, cost->link, lca_fit.units_overlap);
+    return overlapped(issuing * cost->issue, memory, lca_fit.units_overlap);
 }
 
 /* How long an SM takes over `blocks` blocks, `at_once` at a time, that each keep it busy for
@@ -43,9 +30,9 @@ static inline lca_lanes waves_time(lca_lanes blocks, lca_lanes at_once, lca_lane
 {
     lca_lanes full_waves = lca_lanes_up(MOST(blocks / at_once - 1, 0));
     lca_lanes left = MOST(blocks - full_waves * at_once, 0);
-    lca_lanes wave = overlapped(each * at_once, lifetime);
+    lca_lanes wave = overlapped(each * at_once, lifetime, lca_fit.waits_overlap);
     lca_lanes in_step = lca_fit.waves_in_step / (lca_fit.waves_in_step + full_waves);
-    return full_waves * wave + in_step * overlapped(each * left, lifetime) +
+    return full_waves * wave + in_step * overlapped(each * left, lifetime, lca_fit.waits_overlap) +
            (1 - in_step) * wave * left / at_once;
 }
 
@@ -58,20 +45,25 @@ static lca_lanes launch_time(const lca_machine *machine, const lca_geometry *g,
     lca_lanes load = evenly ? on_sm : on_sm + g->heaviest - 1;
     lca_lanes own = evenly ? LANES(0) : busy_time(machine, g, cost, g->heaviest, evenly);
     lca_lanes lifetime = cost->latency + lca_fit.own_work * own;
+    lca_lanes memory = g->blocks * overlapped(cost->l2, cost->dram, lca_fit.limits_overlap);
     lca_lanes each =
-        bottleneck(busy_time(machine, g, cost, load, evenly), g->blocks * cost->dram) / on_sm;
+        overlapped(busy_time(machine, g, cost, load, evenly), memory, lca_fit.limits_overlap) /
+        on_sm;
     lca_lanes running = waves_time(on_sm, g->blocks_per_sm, each, lifetime) + lca_fit.tail * own +
                         lca_fit.stagger * cost->latency * (1 - 1 / g->resident);
 
-    float start = lca_maxf(lca_fit.block_start, lca_fit.block_start_on_sm / machine->sms);
+    float start = lca_maxf(machine->block_start, lca_fit.block_start_on_sm / machine->sms);
     float counted = without & LCA_CAUSE_BLOCK_STARTS ? 0 : 1;
 
     lca_lanes starting = g->blocks * (counted * start);
-    lca_lanes waking = LEAST(g->blocks, machine->sms) * (counted * lca_fit.sm_start);
+    lca_lanes waking =
+        counted * (g->busy_sms * lca_fit.sm_start + g->resident * lca_fit.first_blocks);
     /* The closing atomics of the blocks that end together have nothing to hide behind. */
     lca_lanes closing = LEAST(g->blocks, machine->sms * g->blocks_per_sm) * cost->atomics;
     lca_lanes serial = MOST(starting, g->blocks * cost->atomics - closing) + lifetime;
-    return LEAST(lca_fit.launch + waking + bottleneck(running, serial) + closing, 1e30F);
+    return LEAST(lca_fit.launch + waking + overlapped(running, serial, lca_fit.starts_overlap) +
+                     closing,
+                 1e30F);
 }
 
 void lca_model_time(const lca_model *model, lca_candidate *candidates, size_t count,
@@ -91,8 +83,9 @@ void lca_model_time(const lca_model *model, lca_candidate *candidates, size_t co
             for (size_t lane = 0; log_times && lane < lanes; lane++)
                 log_times[first + lane][s] = logs[lane];
         }
-        lca_lanes nanoseconds = lca_lanes_exp2(mean);
+        lca_lanes cycles = lca_lanes_exp2(mean);
         for (size_t lane = 0; lane < lanes; lane++)
-            candidates[first + lane].microseconds = nanoseconds[lane] / 1000;
+            candidates[first + lane].microseconds =
+                cycles[lane] / model->machine.cycles_per_microsecond;
     }
 }

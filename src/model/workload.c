@@ -3,26 +3,24 @@
 #include <string.h>
 
 #include "base/arithmetic.h"
+#include "model/constants.h"
 
 /* Further apart than any run of addresses that a block touches. */
 #define FAR 1e12F
 /* Keeps hand-set traits of any size within a float's range. */
 #define MOST_RUNS 1e12F
 
-/* A shuffle waits as long as a few shared loads do, and an atomic takes several turns. */
-enum { SHARED_PER_SHUFFLE = 2, SHARED_PER_ATOMIC = 4 };
-
 typedef struct settling {
     const lca_inputs *inputs;
     const float *extents;
-    lca_assumption guess;
+    lca_assumption assumed;
 } settling;
 
 static float trips_of(const settling *s, uint32_t trips)
 {
     if (trips == LCA_TRIPS_CONSTANT)
         return 1;
-    return trips <= LCA_TRIPS_SIZE_Z ? s->extents[trips - LCA_TRIPS_SIZE_X] : s->guess.trips;
+    return trips <= LCA_TRIPS_SIZE_Z ? s->extents[trips - LCA_TRIPS_SIZE_X] : s->assumed.trips;
 }
 
 static float runs_of(const settling *s, const lca_region *region)
@@ -38,12 +36,12 @@ static void add_region(const settling *s, const lca_region *region, lca_workload
     float runs = runs_of(s, region);
     lca_work *work = &workload->work[region->scope];
     workload->scopes |= 1U << region->scope;
-    float shared = region->shared_accesses + SHARED_PER_SHUFFLE * region->shuffles +
-                   SHARED_PER_ATOMIC * region->shared_atomics;
     work->instructions += lca_minf(runs * region->instructions, MOST_RUNS);
     work->fp64 += lca_minf(runs * region->fp64, MOST_RUNS);
     work->special += lca_minf(runs * region->special, MOST_RUNS);
-    work->shared += lca_minf(runs * shared, MOST_RUNS);
+    work->shared += lca_minf(runs * region->shared_accesses, MOST_RUNS);
+    work->shared_atomics += lca_minf(runs * region->shared_atomics, MOST_RUNS);
+    work->shuffles += lca_minf(runs * region->shuffles, MOST_RUNS);
     work->barriers += lca_minf(runs * region->barriers, MOST_RUNS);
     work->waits += lca_minf(runs * region->memory_waits, MOST_RUNS);
     if (region->trips[0] == LCA_TRIPS_DATA || region->trips[1] == LCA_TRIPS_DATA)
@@ -72,18 +70,38 @@ static void sort_axes(lca_stream *stream)
     }
 }
 
-/* The bytes in a row of the array, if an axis or a loop over an extent runs along it. */
+/* The bytes in a row of the array: an axis or a loop runs along it, or else it is a short one. */
 static float row_bytes(const settling *s, const lca_access *access, const lca_region *region)
 {
-    if (s->inputs->problem.mapping != LCA_MAPPING_EACH)
+    uint32_t mapping = s->inputs->problem.mapping;
+    if (mapping == LCA_MAPPING_ROWS || mapping == LCA_MAPPING_WARPS)
         return FAR;
     for (int axis = 0; axis < 3; axis++)
         if (access->stride[axis] && is_known(access->stride[axis]))
             return lca_minf(magnitude(access->stride[axis]) * s->extents[axis], FAR);
-    bool over_extent = region->trips[0] && region->trips[0] <= LCA_TRIPS_SIZE_Z;
-    if (over_extent && access->loop_stride && is_known(access->loop_stride))
-        return lca_minf(magnitude(access->loop_stride) * trips_of(s, region->trips[0]), FAR);
-    return FAR;
+    if (!access->loop_stride || !is_known(access->loop_stride))
+        return FAR;
+    float trips = trips_of(s, region->trips[region->trips[1] != LCA_TRIPS_CONSTANT]);
+    return region->trips[0] ? lca_minf(magnitude(access->loop_stride) * trips, FAR) : FAR;
+}
+
+/* 1 if addresses this far apart fall on the same banks, and near 0 if they spread over all. */
+static float shared_banks(int32_t stride)
+{
+    uint32_t bytes = (uint32_t)magnitude(stride) | LCA_LINE;
+    return (float)(bytes & -bytes) / lca_minf(magnitude(stride), LCA_LINE);
+}
+
+static void settle_known_stride(int32_t stride, int axis, lca_stream *stream)
+{
+    float bytes = stream->stride[axis] = magnitude(stride);
+    if (bytes > sizeof(float))
+        *(bytes < LCA_LINE && !axis ? &stream->line_banks : &stream->row_banks) =
+            shared_banks(stride);
+    if (stride % LCA_SECTOR)
+        stream->out_of_step = 1;
+    if (stride && stream->reach[axis] > 0)
+        stream->alignment = lca_minf(stream->alignment, bytes);
 }
 
 /* A stride that is a parameter is taken for the length of the array's rows, which shows when they
@@ -93,26 +111,33 @@ static void settle_strides(const settling *s, const lca_access *access, const lc
 {
     float row = row_bytes(s, access, region);
     float near = stream->width;
+    float aligned = lca_fit.odds_aligned / (1 + lca_fit.odds_aligned);
     /* A tile is filled row by row, however its index is worked out. */
-    bool scattered = s->guess.scattered && region->scope != LCA_PER_TILE_CELL;
+    lca_locality locality = region->scope == LCA_PER_TILE_CELL ? LCA_IN_ORDER : s->assumed.locality;
     stream->alignment = LCA_LINE;
     for (int axis = 0; axis < 3; axis++) {
         int32_t stride = access->stride[axis];
         stream->reach[axis] = (float)access->reach[axis];
         if (is_known(stride)) {
-            stream->stride[axis] = magnitude(stride);
-            stream->same_banks |= stride && stride % LCA_LINE == 0;
-            if (stride && access->reach[axis])
-                stream->alignment = lca_minf(stream->alignment, magnitude(stride));
+            settle_known_stride(stride, axis, stream);
         } else if (stride == LCA_STRIDE_PARAMETER) {
             stream->stride[axis] = row;
-            stream->same_banks |= row > 2 * LCA_LINE;
+            stream->row_banks = aligned;
+            stream->line_banks = axis ? stream->line_banks : aligned;
+            stream->out_of_step = lca_maxf(stream->out_of_step, 1 - aligned);
             row = FAR;
         } else {
-            stream->stride[axis] = scattered ? FAR : near;
+            stream->stride[axis] = locality == LCA_SCATTERED ? FAR : near;
+            stream->out_of_step = 1;
             near = FAR;
         }
     }
+    /* A walk along a row that data chose keeps to that row. */
+    bool walks = access->loop_stride && is_known(access->loop_stride) && region->trips[0];
+    if (access->stride[0] == LCA_STRIDE_UNKNOWN && walks)
+        stream->stride[0] = locality == LCA_SCATTERED ? FAR : row;
+    else if (access->stride[0] == LCA_STRIDE_UNKNOWN && locality == LCA_NEARBY)
+        stream->window = lca_fit.nearby_reach * stream->width;
     sort_axes(stream);
 }
 
@@ -122,14 +147,14 @@ static float footprints_per_run(const lca_access *access, const lca_stream *stre
 {
     float count = stream->instructions / runs;
     float cells = (stream->reach[0] + 1) * (stream->reach[1] + 1) * (stream->reach[2] + 1);
-    bool scattered = access->stride[0] == LCA_STRIDE_UNKNOWN;
-    if (stream->kind != LCA_LOAD || count <= 1 || scattered)
+    if (stream->kind > LCA_STORE || count <= 1)
         return count;
-    if (cells > 1)
+    if (cells > 1 && stream->kind == LCA_LOAD)
         return lca_maxf(count / cells, 1);
-    if (runs > 1 || !is_known(access->loop_stride))
+    if (runs > 1 || !is_known(access->loop_stride) ||
+        (!access->loop_stride && access->stride[0] == LCA_STRIDE_UNKNOWN))
         return count;
-    return 1 + (count - 1) * lca_minf(magnitude(access->loop_stride) / LCA_SECTOR, 1);
+    return lca_maxf(count * lca_minf(magnitude(access->loop_stride) / LCA_SECTOR, 1), 1);
 }
 
 static float distinct_bytes(const settling *s, const lca_access *access, const lca_stream *stream,
@@ -144,12 +169,37 @@ static float distinct_bytes(const settling *s, const lca_access *access, const l
         return bytes;
     /* Where addresses are unknown, the table that they fall in is taken to be the problem's size.
      */
-    if (access->stride[0] == LCA_STRIDE_UNKNOWN)
+    if (access->stride[0] == LCA_STRIDE_UNKNOWN && stream->fresh == 1)
         bytes = stream->width;
+    /* Neighbours' loops that overlap add little, and a lone word takes a whole sector. */
+    for (int i = 0; i < 3; i++) {
+        int axis = stream->axes[i];
+        if (!access->stride[axis] || !is_known(access->stride[axis]))
+            continue;
+        if (is_known(access->loop_stride) && magnitude(access->loop_stride) <= stream->stride[axis])
+            bytes = lca_minf(bytes, lca_maxf(stream->stride[axis], stream->width));
+        bytes = lca_maxf(bytes, lca_minf(stream->stride[axis], LCA_SECTOR));
+        break;
+    }
     for (int axis = 0; axis < 3; axis++)
         if (access->stride[axis] || (rows && axis == 1 && access->block_stride))
             bytes = lca_minf(bytes * s->extents[axis], 1e18F);
     return bytes;
+}
+
+/* A loop that steps by as much as a thread's neighbour does is a filter's window. */
+static void widen_by_loop(const lca_access *access, const lca_region *region, float runs,
+                          lca_stream *stream)
+{
+    if (!region->trips[0] || stream->kind != LCA_LOAD || !access->stride[0] ||
+        !is_known(access->stride[0]) || access->loop_stride != access->stride[0] ||
+        stream->scope != LCA_PER_ELEMENT)
+        return;
+    bool square = region->trips[1] && access->stride[1];
+    float side = square ? __builtin_sqrtf(runs) : runs;
+    stream->reach[0] += lca_maxf(side - 1, 0);
+    stream->reach[1] += square ? lca_maxf(side - 1, 0) : 0;
+    stream->alignment = stream->width;
 }
 
 static lca_stream stream_of(const settling *s, const lca_access *access, const lca_region *region)
@@ -160,19 +210,27 @@ static lca_stream stream_of(const settling *s, const lca_access *access, const l
         .kind = (uint8_t)access->kind,
         .scope = (uint8_t)region->scope,
         .width = access->width ? lca_minf((float)access->width, LCA_LINE) : sizeof(float),
-        .contended = access->kind >= LCA_ATOMIC && !access->block_stride,
+        .same_for_blocks = !access->block_stride,
         .instructions = runs * count,
         .fresh = 1,
     };
     settle_strides(s, access, region, &stream);
     stream.star =
         count <= 1 + stream.reach[0] + stream.reach[1] + stream.reach[2] && stream.reach[2] > 0;
-    stream.footprints = runs * footprints_per_run(access, &stream, runs);
+    widen_by_loop(access, region, runs, &stream);
+    float cells = (stream.reach[0] + 1) * (stream.reach[1] + 1) * (stream.reach[2] + 1);
     bool walks = runs > 1 && region->scope != LCA_PER_BLOCK && region->scope != LCA_PER_TILE;
-    if (walks && access->kind == LCA_LOAD && is_known(access->loop_stride)) {
+    stream.footprints = runs * footprints_per_run(access, &stream, runs);
+    if (walks && stream.kind == LCA_LOAD && cells >= runs * 0.99F) {
+        stream.footprints = lca_maxf(stream.instructions / cells, 1);
+    } else if (stream.window > 0 && stream.kind == LCA_LOAD) {
+        stream.fresh = 1 / lca_maxf(stream.footprints, 1);
+        stream.live = stream.fresh < 1;
+    } else if (walks && stream.kind <= LCA_STORE && is_known(access->loop_stride)) {
         float step = magnitude(access->loop_stride) / LCA_SECTOR;
-        stream.fresh = lca_minf(lca_maxf(step, 1 / runs), 1);
-        stream.live = stream.fresh < 1 ? stream.footprints / runs : 0;
+        float least = stream.kind == LCA_LOAD ? 1 / runs : lca_fit.loop_stores;
+        stream.fresh = lca_minf(lca_maxf(step, least), 1);
+        stream.live = stream.fresh < 1 && stream.kind == LCA_LOAD ? stream.footprints / runs : 0;
     }
     stream.bytes = distinct_bytes(s, access, &stream, runs);
     return stream;
@@ -181,8 +239,8 @@ static lca_stream stream_of(const settling *s, const lca_access *access, const l
 static bool lie_alike(const lca_stream *a, const lca_stream *b)
 {
     bool alike = a->kind == b->kind && a->scope == b->scope && a->width == b->width &&
-                 a->contended == b->contended && a->reread == b->reread &&
-                 a->same_banks == b->same_banks && a->fresh == b->fresh;
+                 a->same_for_blocks == b->same_for_blocks && a->reread == b->reread &&
+                 a->window == b->window && a->fresh == b->fresh;
     for (int axis = 0; axis < 3; axis++)
         alike = alike && a->stride[axis] == b->stride[axis] && a->reach[axis] == b->reach[axis];
     return alike;
@@ -235,11 +293,11 @@ static void add_passes(lca_workload *workload, lca_stream stream, bool loaded_be
 }
 
 void lca_workload_of(const lca_traits *traits, const lca_inputs *inputs, const float extents[3],
-                     lca_assumption guess, lca_workload *workload)
+                     lca_assumption assumed, lca_workload *workload)
 {
     static const lca_region plain_body = {.instructions = 24, .memory_waits = 1};
     const lca_region *regions = traits->region_count ? traits->regions : &plain_body;
-    const settling s = {inputs, extents, guess};
+    const settling s = {inputs, extents, assumed};
     memset(workload, 0, offsetof(lca_workload, streams));
     workload->halo = (float)(traits->halo ? traits->halo : inputs->problem.halo);
     for (uint32_t i = 0; i < traits->region_count || i == 0; i++)

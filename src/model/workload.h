@@ -9,26 +9,28 @@ enum { LCA_SCOPES = LCA_PER_TILE_CELL + 1, LCA_SECTOR = 32, LCA_LINE = 128, LCA_
 
 /* What one thread does in one run of a scope. */
 typedef struct lca_work {
-    float instructions, fp64, special, shared, barriers, waits;
-    float
-        divergent; /* Of the instructions, those in loops that threads leave at different times. */
+    float instructions, fp64, special, shared, shared_atomics, shuffles, barriers, waits;
+    float divergent; /* Of the instructions, those in loops whose length depends on data. */
 } lca_work;
 
 /* Global memory accesses that lie alike. */
 typedef struct lca_stream {
     uint8_t kind, scope;
-    uint8_t axes[3]; /* From the smallest stride to the largest. */
-    bool contended;  /* An atomic whose addresses every block shares. */
-    bool star;       /* A stencil with fewer points than the box that it reaches over. */
-    bool same_banks; /* Rows may start a whole number of lines apart. */
-    bool reread;     /* A further pass over what the block has loaded. */
+    uint8_t axes[3];      /* From the smallest stride to the largest. */
+    bool star;            /* A stencil with fewer points than the box that it reaches over. */
+    bool reread;          /* A further pass over what the block has loaded. */
+    bool same_for_blocks; /* Blocks along x touch the same addresses. */
     float width;
     float stride[3];
     float reach[3];
-    float alignment;    /* Bytes that each row's start is a multiple of. */
+    float window;    /* If not 0, each lane lands anywhere within this many bytes of its place. */
+    float alignment; /* Bytes that each row's start is a multiple of. */
+    float row_banks; /* How far a warp's rows, and the lines of one row, share L1's banks. */
+    float line_banks;
+    float out_of_step;  /* How far the lanes of a loop come to a new sector on different trips. */
     float instructions; /* Per run of the scope. */
     float footprints;   /* How many separate sets of addresses those touch... */
-    float fresh;        /* ...and the share of them that no earlier trip brought into L1. */
+    float fresh;        /* ...and the share of them that no earlier trip touched. */
     float live;         /* Sets that must stay in L1 for that to hold. */
     float bytes;        /* Distinct bytes over the whole problem. */
 } lca_stream;
@@ -44,13 +46,16 @@ typedef struct lca_workload {
     lca_stream streams[LCA_MAX_STREAMS];
 } lca_workload;
 
+/* Where the addresses lie that the code does not show. */
+typedef enum lca_locality { LCA_IN_ORDER, LCA_NEARBY, LCA_SCATTERED } lca_locality;
+
 /* One way to settle what traits leave open. */
 typedef struct lca_assumption {
     float trips;
-    bool scattered; /* Unknown addresses are far apart, not near their neighbours'. */
+    lca_locality locality;
 } lca_assumption;
 
 void lca_workload_of(const lca_traits *traits, const lca_inputs *inputs, const float extents[3],
-                     lca_assumption guess, lca_workload *workload);
+                     lca_assumption assumed, lca_workload *workload);
 
 #endif

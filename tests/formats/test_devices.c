@@ -244,6 +244,22 @@ START_TEST(the_text_reader_agrees_on_device_files)
     }
 }
 
+START_TEST(a_program_of_release_0_1_can_copy_a_device)
+{
+    lca_devices *devices = parse("{\"cc\": \"9.0\", \"sm_count\": 132, \"l2_cycles\": 300}");
+    const size_t size = offsetof(lca_device, sm_clock_mhz);
+    lca_device copy;
+    memset(&copy, 0x55, sizeof copy);
+    memcpy(&copy, (lca_devices_get)(devices, 0), size);
+    ck_assert_uint_eq(copy.struct_size, size);
+    ASSERT_OK(lca_device_complete(&copy));
+    ck_assert_uint_eq(copy.sm_count, 132);
+    ck_assert_uint_eq(copy.l2_cycles, 0x55555555);
+    ck_assert_uint_eq(lca_devices_get(devices, 0)->struct_size, sizeof copy);
+    ck_assert_uint_eq(lca_devices_get(devices, 0)->l2_cycles, 300);
+    lca_devices_free(devices);
+}
+
 static void check_allocations(sample *one)
 {
     fail_each_allocation(read_sample, one);
@@ -259,4 +275,4 @@ RUN_TESTS("devices", samples_read_as_people_save_them, every_label_names_its_fac
           a_cut_paste_gives_no_wrong_limit, what_is_no_gpu_is_refused_with_the_cause,
           too_many_gpus_are_refused, device_files_come_in_several_shapes,
           an_invented_gpu_keeps_its_gaps, the_text_reader_agrees_on_device_files,
-          every_allocation_can_fail)
+          a_program_of_release_0_1_can_copy_a_device, every_allocation_can_fail)

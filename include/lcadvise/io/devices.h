@@ -25,7 +25,11 @@ size_t lca_devices_count(const lca_devices *devices);
 
 /** A device, with what the input left out filled from its architecture. It belongs to the list.
  *  @return NULL past the last. */
+const lca_device *lca_devices_get_v2(const lca_devices *devices, size_t index);
+
+/** Programs built against 0.1 call the function itself, whose struct_size leaves out the timing. */
 const lca_device *lca_devices_get(const lca_devices *devices, size_t index);
+#define lca_devices_get(devices, index) lca_devices_get_v2(devices, index)
 
 typedef enum lca_origin {
     LCA_ORIGIN_UNKNOWN = 0,

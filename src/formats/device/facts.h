@@ -123,6 +123,7 @@ typedef union lca_fact_value {
  * the values when the GPU joins a list. */
 typedef struct lca_gpu {
     lca_device device;
+    lca_device untimed; /* For programs that copy only as much as release 0.1 had. */
     lca_fact_value values[LCA_FACTS];
     unsigned char origins[LCA_FACTS]; /* lca_origin */
 } lca_gpu;

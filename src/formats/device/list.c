@@ -84,6 +84,8 @@ static lca_status complete(lca_gpu *gpu)
         }
     lca_status status = lca_device_complete(&gpu->device);
     lca_gpu_take_fields(gpu, &gpu->device, LCA_ORIGIN_ARCHITECTURE);
+    gpu->untimed = gpu->device;
+    gpu->untimed.struct_size = offsetof(lca_device, sm_clock_mhz);
     return status;
 }
 
@@ -116,7 +118,12 @@ size_t lca_devices_count(const lca_devices *devices)
     return devices ? devices->count : 0;
 }
 
-const lca_device *lca_devices_get(const lca_devices *devices, size_t index)
+const lca_device *(lca_devices_get)(const lca_devices *devices, size_t index)
+{
+    return index < lca_devices_count(devices) ? &devices->gpus[index].untimed : NULL;
+}
+
+const lca_device *lca_devices_get_v2(const lca_devices *devices, size_t index)
 {
     return index < lca_devices_count(devices) ? &devices->gpus[index].device : NULL;
 }
