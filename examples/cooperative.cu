@@ -26,15 +26,11 @@ int main()
 
     lca_problem problem = lca_stride(n);
     problem.flags = LCA_COOPERATIVE; // every block must be resident at once
-    lca_launch l;
-    check(advise_launch(normalise, problem, &l));
-    cudaLaunchAttribute attributes[LCA_LAUNCH_ATTRIBUTES];
-    cudaLaunchConfig_t config = lca_launch_config(&l, attributes);
-    check(cudaLaunchKernelEx(&config, normalise, values.data, n, total.data));
+    check(lca_launch_kernel(normalise, problem, values.data, n, total.data));
 
     float sum = std::accumulate(host.begin(), host.end(), 0.0f);
     for (float &value : host)
         value /= sum;
     expect(values, host);
-    print_launch("normalise", l);
+    puts("normalise is correct");
 }

@@ -75,9 +75,6 @@ examples_nvrtc_SOURCES = examples/nvrtc.c
 examples_nvrtc_LDADD = src/liblcadvise.la $(NVRTC_LIBS) $(CUDA_DRIVER_LIBS)
 examples_nvrtc_LDFLAGS = $(example_link_flags)
 examples_nvrtc_CPPFLAGS = $(AM_CPPFLAGS) $(CUDA_CPPFLAGS)
-if WITH_IO
-examples_nvrtc_CPPFLAGS += -DREAD_PTX
-endif
 
 # Automake tracks no headers for .cu files.
 example_objects = $(examples:=.o)

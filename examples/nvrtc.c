@@ -1,14 +1,10 @@
 /* A kernel compiled at run time and launched through the driver API, with no CUDA runtime.
- *   cc -DREAD_PTX nvrtc.c $(pkg-config --cflags --libs lcadvise-io) -lnvrtc -lcuda -o nvrtc
- * Without READ_PTX it needs only lcadvise, and advises from sizes. */
+ *   cc nvrtc.c $(pkg-config --cflags --libs lcadvise) -lnvrtc -lcuda -o nvrtc */
 #include <stdio.h>
 #include <stdlib.h>
 
 #include <lcadvise/driver.h>
 #include <nvrtc.h>
-#ifdef READ_PTX
-#include <lcadvise/io.h>
-#endif
 
 /* Success is 0 for the driver, NVRTC and lcadvise alike. */
 #define CHECK(call) check((int)(call), #call)
@@ -61,11 +57,7 @@ int main(void)
     CHECK(cuModuleLoadData(&module, ptx));
     CHECK(cuModuleGetFunction(&kernel, module, "times_table"));
     CHECK(cuMemAlloc(&out, sizeof host));
-#ifdef READ_PTX
-    lca_traits traits = LCA_TRAITS_INIT;
-    CHECK(lca_traits_parse(ptx, length, "times_table", &traits));
-    CHECK(lca_driver_set_traits(kernel, &traits));
-#endif
+    CHECK(lca_driver_set_ptx(kernel, ptx, length));
     free(ptx);
 
     int nx = NX, ny = NY;
@@ -83,6 +75,7 @@ int main(void)
     printf("times_table: block %u x %u, from %s\n", l.block.x, l.block.y,
            l.basis == LCA_FROM_CODE ? "its code" : "sizes");
     CHECK(cuMemFree(out));
+    CHECK(lca_driver_set_ptx(kernel, NULL, 0));
     CHECK(cuModuleUnload(module));
     CHECK(cuDevicePrimaryCtxRelease(device));
     return 0;

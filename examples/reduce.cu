@@ -30,10 +30,8 @@ int main()
     lca_problem problem = lca_stride(n);
     problem.flags = LCA_POW2; // the kernel halves blockDim.x
     problem.smem_per_thread = sizeof(float);
-    lca_launch l;
-    check(advise_launch(sum, problem, &l));
-    sum<<<l.grid, l.block, l.dynamic_smem>>>(values.data, n, total.data);
+    check(lca_launch_kernel(sum, problem, values.data, n, total.data));
 
     expect(total, {std::accumulate(host.begin(), host.end(), 0.0f)});
-    print_launch("sum", l);
+    puts("sum is correct");
 }

@@ -3,6 +3,8 @@
 
 #include <lcadvise/driver.h>
 #include <string>
+#include <thread>
+#include <vector>
 
 namespace
 {
@@ -130,6 +132,53 @@ void unloaded_code_leaves_no_advice_behind()
         with_kernel(bound, use);
 }
 
+// Before CUDA 13.5, only one thread at a time may have a green context current.
+void threads_share_a_green_context()
+{
+    CUdevResource whole, part;
+    CUdevResourceDesc description;
+    CUgreenCtx green = nullptr;
+    unsigned parts = 1;
+    if (cuDeviceGetDevResource(device, &whole, CU_DEV_RESOURCE_TYPE_SM) ||
+        cuDevSmResourceSplitByCount(&part, &parts, &whole, nullptr, 0, whole.sm.smCount / 4) ||
+        cuDevResourceGenerateDesc(&description, &part, 1) ||
+        cuGreenCtxCreate(&green, description, device, CU_GREEN_CTX_DEFAULT_STREAM))
+        return (void)puts("SKIP: this GPU has no green contexts");
+    CUdeviceptr counter;
+    SUCCEEDS(cuMemAlloc(&counter, sizeof(unsigned)));
+    SUCCEEDS(cuMemsetD32(counter, 0, 1));
+    SUCCEEDS(cuCtxSynchronize());
+    auto tune = [&](CUkernel kernel, CUstream stream) {
+        unsigned n = elements;
+        void *arguments[] = {&counter, &n};
+        lca_launch l;
+        for (int i = 0; i < 100; i++) {
+            SUCCEEDS(lca_driver_tune_begin(kernel, lca_each(n), stream, &l));
+            SUCCEEDS(cuLaunchKernel((CUfunction)kernel, l.grid.x, 1, 1, l.block.x, 1, 1, 0, stream,
+                                    arguments, nullptr));
+            SUCCEEDS(lca_tune_end(&l));
+            SUCCEEDS(cuStreamSynchronize(stream));
+        }
+        EXPECT(l.basis == LCA_FROM_TUNING && l.sm_count == part.sm.smCount);
+    };
+    with_kernel(1024, [&](CUkernel kernel) {
+        CUstream streams[4];
+        std::vector<std::thread> threads;
+        for (CUstream &stream : streams)
+            if (SUCCEEDS(cuGreenCtxStreamCreate(&stream, green, CU_STREAM_NON_BLOCKING, 0)))
+                threads.emplace_back(tune, kernel, stream);
+        for (size_t i = 0; i < threads.size(); i++) {
+            threads[i].join();
+            SUCCEEDS(cuStreamDestroy(streams[i]));
+        }
+    });
+    unsigned counted = 0;
+    SUCCEEDS(cuMemcpyDtoH(&counted, counter, sizeof counted));
+    EXPECT(counted == 400 * elements);
+    SUCCEEDS(cuMemFree(counter));
+    SUCCEEDS(cuGreenCtxDestroy(green));
+}
+
 void reset_leaves_no_advice_behind()
 {
     for (int bound : {1024, 32}) {
@@ -151,6 +200,7 @@ int main()
                                          TEST(function_and_kernel_get_the_same_advice),
                                          TEST(tuner_settles_on_both),
                                          TEST(unloaded_code_leaves_no_advice_behind),
+                                         TEST(threads_share_a_green_context),
                                          TEST(reset_leaves_no_advice_behind),
                                      });
 }

@@ -63,6 +63,9 @@ class WithFiles(InScratchFolder):
         self.assertTrue(second.startswith("0 of"), second)
         self.assertEqual(first.splitlines()[-1], second.splitlines()[-1])
 
+    def test_the_simplest_call_reads_the_code(self):
+        self.assertIn("advised from its code", self.output_of(BUILD / "examples/saxpy"))
+
     def test_reading_the_code_turns_the_warps_of_a_transpose(self):
         output = self.output_of(BUILD / "examples/transpose")
         self.assertLess(int(re.search(r"from code *: block (\d+)", output)[1]), 32)

@@ -4,6 +4,7 @@
 #include <lcadvise/cuda.h>
 #include <set>
 #include <tuple>
+#include <vector>
 
 namespace
 {
@@ -34,6 +35,25 @@ __global__ void __launch_bounds__(96) count_bounded(int n)
 __global__ void IN_PAIRS count_in_pairs(int n)
 {
     visit(n);
+}
+
+__global__ void guarded(unsigned *marks, int n)
+{
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < n)
+        marks[i]++;
+}
+
+__global__ void unguarded(unsigned *marks, int)
+{
+    marks[blockIdx.x * blockDim.x + threadIdx.x]++;
+}
+
+// Right only with 256 threads.
+__global__ void literal_step(unsigned *marks, int n)
+{
+    for (int i = blockIdx.x * 256 + threadIdx.x; i < n; i += gridDim.x * 256)
+        marks[i]++;
 }
 
 unsigned long long take_visits()
@@ -219,6 +239,58 @@ void tuner_settles_and_replays_nothing()
     EXPECT(take_visits() == 1ULL * n * launches);
 }
 
+void launches_in_one_line()
+{
+    cudaStream_t stream;
+    SUCCEEDS(cudaStreamCreate(&stream));
+    lca_problem problem = lca_stride(70001);
+    SUCCEEDS(lca_launch_kernel(count<13>, lca_each(0), 1));
+    SUCCEEDS(lca_launch_kernel(count<13>, problem, problem.size[0])); // converts to int
+    SUCCEEDS(lca_launch_kernel_stream(count<13>, with_smem(60000), stream, 70001));
+    problem.flags = attribute(cudaDevAttrCooperativeLaunch) ? LCA_COOPERATIVE : 0;
+    SUCCEEDS(lca_launch_kernel_stream(count<13>, problem, stream, 70001));
+    problem.cluster = attribute(cudaDevAttrClusterLaunch) ? 4 : 0;
+    SUCCEEDS(lca_launch_kernel(count<13>, problem, 70001));
+    EXPECT(take_visits() == 4 * 70001);
+    EXPECT(lca_launch_kernel(count<13>, with_smem(1 << 20), 1) == LCA_ERR_LAUNCH);
+    SUCCEEDS(cudaStreamDestroy(stream));
+}
+
+// Tunes over sizes that share a tuning. Each launch must mark its elements once, and no others.
+lca_launch tune_and_count(void (*kernel)(unsigned *, int), lca_problem (*problem_of)(uint64_t))
+{
+    std::vector<unsigned> expected(110000), found(expected.size());
+    unsigned *marks = nullptr;
+    size_t bytes = found.size() * sizeof *marks;
+    SUCCEEDS(cudaMalloc(&marks, bytes));
+    SUCCEEDS(cudaMemset(marks, 0, bytes));
+    lca_launch l;
+    for (int i = 0; i < 120; i++) {
+        int n = i % 3 ? 102400 : 102400 - 32 * i - i % 2;
+        SUCCEEDS(i % 10 ? lca_tune_begin(kernel, problem_of(n), nullptr, &l)
+                        : advise_launch(kernel, problem_of(n), &l));
+        kernel<<<l.grid, l.block, l.dynamic_smem>>>(marks, n);
+        SUCCEEDS(lca_tune_end(&l));
+        for (int element = 0; element < n; element++)
+            expected[element]++;
+    }
+    SUCCEEDS(cudaMemcpy(found.data(), marks, bytes, cudaMemcpyDeviceToHost));
+    SUCCEEDS(cudaFree(marks));
+    EXPECT(found == expected);
+    return l;
+}
+
+void the_tuner_keeps_to_what_the_code_needs()
+{
+    lca_launch l;
+    SUCCEEDS(advise_launch(guarded, lca_each(1000), &l));
+    if (l.basis != LCA_FROM_CODE)
+        return (void)puts("SKIP: this build reads no code");
+    EXPECT(tune_and_count(guarded, lca_each).safety == LCA_SAFETY_PROVED);
+    EXPECT(tune_and_count(unguarded, lca_each).safety == LCA_SAFETY_PROVED);
+    EXPECT(tune_and_count(literal_step, lca_stride).block.x == 256);
+}
+
 // A reset forgets the opt-in and destroys the events of a trial that is under way.
 void survives_a_device_reset()
 {
@@ -252,6 +324,8 @@ int main()
                          TEST(cooperative_grid_is_resident),
                          TEST(clusters_agree_with_the_runtime),
                          TEST(tuner_settles_and_replays_nothing),
+                         TEST(launches_in_one_line),
+                         TEST(the_tuner_keeps_to_what_the_code_needs),
                          TEST(survives_a_device_reset),
                      });
 }

@@ -45,6 +45,27 @@ for compiler in gcc clang; do
 done
 
 [ -n "$nvcc" ] || exit 0
+
+# launch_compiles ARGUMENTS: whether lca_launch_kernel() takes them for a kernel of (int, float *).
+launch_compiles() {
+    # shellcheck disable=SC2086 # A list of flags.
+    g++ -x c++ -std=c++11 $warnings -I"$include" $cuda -fsyntax-only - 2>/dev/null <<END
+#include <lcadvise/cuda.h>
+void kernel(const int, const float *__restrict__) noexcept;
+float *floats;
+double *doubles;
+lca_status status = lca_launch_kernel(kernel, lca_each(1), $1);
+END
+}
+launch_compiles "short(1), floats"
+launch_compiles "1, nullptr"
+for wrong in "1" "1, floats, 1" "1, doubles" "floats, 1"; do
+    if launch_compiles "$wrong"; then
+        echo "lca_launch_kernel() took the arguments $wrong" >&2
+        exit 1
+    fi
+done
+
 # nvcc takes a second a file, so the headers that users include stand for those that they pull in.
 for standard in c++11 c++14 c++17 c++20; do
     "$nvcc" -x cu -std=$standard -Werror all-warnings -Xcompiler -Wall,-Wextra,-Werror \
