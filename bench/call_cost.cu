@@ -11,6 +11,7 @@
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#include <utility>
 
 extern "C" long allocations_so_far(void);
 
@@ -54,7 +55,15 @@ uint64_t scattered(uint64_t n, int bits)
     return 1 + ((n >> 32) & ((2ULL << (n >> 16 & 0xffff) * bits / 65536) - 1));
 }
 
+lca_problem with_smem(uint64_t bytes)
+{
+    lca_problem problem = lca_each(1000000);
+    problem.dynamic_smem = bytes;
+    return problem;
+}
+
 // Alternates batches of advise_launch() on problem_at(0), problem_at(1)... and of NVIDIA's call.
+// The first round, which starts with an empty cache, is shown by itself.
 template <class ProblemAt> void compare(const char *label, const void *kernel, ProblemAt problem_at)
 {
     const int rounds = 21, calls = 5000;
@@ -63,6 +72,7 @@ template <class ProblemAt> void compare(const char *label, const void *kernel, P
     uint64_t next = 0;
     long allocations = 0;
     int grid, block;
+    lca_cache_drop();
     ADVISED(advise_launch(kernel, problem_at(next++), &l));
     for (int round = 0; round < rounds; round++) {
         long before = allocations_so_far();
@@ -76,15 +86,16 @@ template <class ProblemAt> void compare(const char *label, const void *kernel, P
                 OK(cudaOccupancyMaxPotentialBlockSize(&grid, &block, kernel));
         });
     }
-    printf("%-34s %8.0f %10.0f %7.2f %12ld\n", label, median(ours) / calls, median(nvidia) / calls,
-           median(ours) / median(nvidia), allocations);
+    printf("%-28s %6.0f %10.0f %6.2f %12.0f %12ld\n", label, median(ours) / calls,
+           median(nvidia) / calls, median(ours) / median(nvidia), ours[0] / calls, allocations);
 }
 
 void compare_with_recommender(const char *title)
 {
     const void *line = kernel_named("spmv_row"), *plane = kernel_named("matmul");
     const void *loop = kernel_named("dot_stride");
-    printf("\n%-34s %8s %10s %7s %12s\n", title, "ns", "NVIDIA ns", "ratio", "allocations");
+    printf("\n%-28s %6s %10s %6s %12s %12s\n", title, "ns", "NVIDIA ns", "ratio", "first 5,000",
+           "allocations");
     compare("the same size", line, [](uint64_t) { return lca_each(1000000); });
     compare("consecutive sizes, 1-D", line, [](uint64_t i) { return lca_each(100000 + i); });
     compare("scattered sizes, 1-D", line, [](uint64_t i) { return lca_each(scattered(i, 30)); });
@@ -94,6 +105,8 @@ void compare_with_recommender(const char *title)
             [](uint64_t i) { return lca_each2(500 + i % 1000, 500 + i / 1000); });
     compare("scattered sizes, 2-D", plane,
             [](uint64_t i) { return lca_each2(scattered(2 * i, 14), scattered(2 * i + 1, 14)); });
+    compare("consecutive dynamic_smem", line, [](uint64_t i) { return with_smem(i % 49152); });
+    compare("scattered dynamic_smem", line, [](uint64_t i) { return with_smem(scattered(i, 15)); });
 }
 
 void memory_over_many_sizes()
@@ -147,6 +160,36 @@ void code_reading(char **compile)
         kernels.size(), total / 1e6, median(each) / 1e6, nvcc / 1e6, total / nvcc);
 }
 
+// CUDA loads a kernel at its first use. Half of these are advised first, and half only launched.
+template <int Instance> __global__ void fresh(float *values, int n)
+{
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < n)
+        values[i] = Instance;
+}
+
+template <int... Instances> void first_calls(std::integer_sequence<int, Instances...>)
+{
+    std::vector<double> advice, launch_after, launch_alone;
+    lca_launch l;
+    auto launch = [](auto kernel) { return nanoseconds([&] { kernel<<<1, 32>>>(nullptr, 0); }); };
+    OK(cudaFree(nullptr));
+    launch(touch); // so that CUDA has loaded the module
+    for (auto kernel : {fresh<Instances>...}) {
+        OK(cudaDeviceSynchronize());
+        if (advice.size() > launch_alone.size()) {
+            launch_alone.push_back(launch(kernel));
+            continue;
+        }
+        advice.push_back(nanoseconds([&] { ADVISED(advise_launch(kernel, lca_each(1000), &l)); }));
+        launch_after.push_back(launch(kernel));
+    }
+    printf("a kernel's first launch: %.0f us; its first advice: %.0f us, and the launch after it: "
+           "%.0f us\nthe process's first advice: %.0f us\n",
+           median(launch_alone) / 1e3, median(advice) / 1e3, median(launch_after) / 1e3,
+           advice[0] / 1e3);
+}
+
 // Batches are short enough that the launch queue never fills.
 void settled_tuner()
 {
@@ -189,6 +232,7 @@ int main(int argc, char **argv)
 {
     if (argc < 2)
         return fprintf(stderr, "usage: %s NVCC ARGUMENTS...\n", argv[0]), 2;
+    first_calls(std::make_integer_sequence<int, 42>());
     lca_ignore_own_code();
     compare_with_recommender("advise_launch() from sizes");
     memory_over_many_sizes();
