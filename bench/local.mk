@@ -22,6 +22,8 @@ CLEANFILES += bench.tsv bench.svg bench.o
 
 if WITH_IO
 TESTS += bench/test_scores.py
+check_PROGRAMS += bench/save_tunings
+bench_save_tunings_LDADD = src/libcore.la
 if HAVE_CUDA_12_4
 check_PROGRAMS += bench/record bench/launch_speed bench/call_cost
 endif
@@ -62,13 +64,15 @@ bench-calls: bench/call_cost$(EXEEXT)
 		$(srcdir)/bench/sweeps/kernels.cu
 
 # These need no GPU.
-.PHONY: bench-logs bench-page bench-startup
+.PHONY: bench-logs bench-page bench-startup bench-tunings
 bench-logs: lcadvise$(EXEEXT)
 	$(top_srcdir)/bench/logs.sh ./lcadvise
 bench-page: lcadvise.html
 	$(page_python) $(srcdir)/bench/page.py
 bench-startup: lcadvise$(EXEEXT)
 	$(top_srcdir)/bench/startup.sh ./lcadvise
+bench-tunings: bench/save_tunings$(EXEEXT)
+	bench/save_tunings
 
 # This needs nvcc and no GPU.
 EXTRA_DIST += bench/proofs.py

@@ -121,19 +121,18 @@ static lca_launch launch_of(const lca_prepared *prepared, const lca_result *resu
 {
     const lca_inputs *inputs = &prepared->inputs;
     const lca_candidate *candidate = &result->candidate;
-    return (lca_launch){
-        .empty = result->grid[0] == 0,
-        .grid = dim3_of(result->grid),
-        .block = dim3_of(candidate->block),
-        .dynamic_smem = candidate->dynamic_smem,
-        .cluster = prepared->clustered ? dim3_of(inputs->cluster) : (lca_dim3){0},
-        .cooperative = (inputs->problem.flags & LCA_COOPERATIVE) != 0,
-        .blocks_per_sm = candidate->blocks_per_sm,
-        .resident_blocks = candidate->resident_blocks,
-        .sm_count = inputs->device.sm_count,
-        .basis = result->basis,
-        .trial_ = result->trial,
-        .safety = lca_launch_safety(inputs, candidate->block, result->grid, inputs->problem.size)};
+    return (lca_launch){.empty = result->grid[0] == 0,
+                        .grid = dim3_of(result->grid),
+                        .block = dim3_of(candidate->block),
+                        .dynamic_smem = candidate->dynamic_smem,
+                        .cluster = prepared->clustered ? dim3_of(inputs->cluster) : (lca_dim3){0},
+                        .cooperative = (inputs->problem.flags & LCA_COOPERATIVE) != 0,
+                        .blocks_per_sm = candidate->blocks_per_sm,
+                        .resident_blocks = candidate->resident_blocks,
+                        .sm_count = inputs->device.sm_count,
+                        .basis = result->basis,
+                        .trial_ = result->trial,
+                        .safety = result->safety};
 }
 
 /* A library that is loaded where another was has the same addresses, but a table with no stamp. */

@@ -121,7 +121,11 @@ bool lca_call_fits(const lca_call *call, lca_result *result)
     if (inputs->problem.smem_callback &&
         lca_inputs_dynamic_smem(inputs, candidate->block) != candidate->dynamic_smem)
         return false;
-    return lca_candidate_grid(inputs, candidate, inputs->problem.size, result->grid) == LCA_OK;
+    if (lca_candidate_grid(inputs, candidate, inputs->problem.size, result->grid) != LCA_OK)
+        return false;
+    result->safety =
+        lca_launch_safety(inputs, candidate->block, result->grid, inputs->problem.size);
+    return true;
 }
 
 lca_status lca_call_allow(const lca_call *call, const lca_candidate *candidate)

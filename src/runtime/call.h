@@ -45,6 +45,7 @@ typedef struct lca_call {
 typedef struct lca_result {
     lca_candidate candidate;
     uint32_t grid[3];
+    lca_safety safety;
     lca_basis basis;
     uint64_t trial;
 } lca_result;
@@ -74,7 +75,8 @@ static inline void lca_prepared_detach(lca_prepared *prepared)
 /* Of a complete call's kernel: its name and resources, and `extra`. The same in every run. */
 uint64_t lca_call_kernel_digest(const lca_call *call, uint64_t extra);
 
-/* Whether result->candidate, which was planned for another call, suits this one. Sets the grid. */
+/* Whether result->candidate, which was planned for another call, suits this one. Sets the grid
+ * and its verdict. */
 bool lca_call_fits(const lca_call *call, lca_result *result);
 
 /* lca_loaded_allow() for a candidate. */

@@ -3,11 +3,10 @@
 #include <stdio.h>
 
 #include "advise/candidates.h"
+#include "advise/classes.h"
 #include "base/arithmetic.h"
 #include "base/error.h"
 #include "runtime/table.h"
-
-void lca_size_class(const lca_inputs *inputs, uint64_t size[3]);
 
 /* Every GPU grants shared memory in multiples of this. */
 enum { SMEM_UNIT = 128 };

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "advise/classes.h"
 #include "base/arithmetic.h"
 #include "base/digest.h"
 #include "base/text.h"
@@ -24,6 +25,8 @@ lca_group lca_group_of(const lca_prepared *prepared)
         uint64_t step = bits > GROUP_BITS ? (uint64_t)1 << (bits - GROUP_BITS) : 1;
         group.size[axis] = lca_sum(extent, -extent & (step - 1));
     }
+    if (!lca_exact_units(&prepared->inputs, group.divides))
+        memset(group.divides, 0, sizeof group.divides);
     if (problem->smem_callback)
         group.callback_smem = lca_inputs_dynamic_smem(
             &prepared->inputs, problem->block[0] ? problem->block : one_warp);
@@ -73,7 +76,11 @@ static description describe(const lca_call *call, const lca_group *group)
     add_number(&words, "smem", problem->dynamic_smem);
     add_number(&words, "smem_per_thread", problem->smem_per_thread);
     add_number(&words, "halo", problem->halo);
-    add_number(&words, "callback", group->callback_smem); /* It must come last. */
+    /* These two come last, since entries of release 0.1 are found without them. */
+    add_number(&words, "callback", group->callback_smem);
+    if (group->divides[0] || group->divides[1] || group->divides[2])
+        for (uint32_t axis = 0; axis < problem->dims; axis++)
+            add(&words, "%s%" PRIu64, axis ? "x" : " divides=", group->divides[axis]);
     return words;
 }
 
@@ -93,7 +100,7 @@ static uint32_t chosen_blocks(const lca_call *call, const lca_candidate *candida
 bool lca_saved_find(const lca_call *call, const lca_group *group, lca_candidate *candidate)
 {
     const lca_tuning_store *store = lca_shared.store;
-    if (!store)
+    if (!store || call->prepared->inputs.needs.one_launch)
         return false;
     description words = describe(call, group);
     lca_tuning_key key = key_of(call, &words);

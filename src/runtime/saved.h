@@ -7,7 +7,8 @@
 /* The launches of one prepared kernel that share a tuning. */
 typedef struct lca_group {
     uint64_t prepared_id;
-    uint64_t size[3]; /* The largest that it holds. */
+    uint64_t size[3];    /* The largest that it holds. */
+    uint64_t divides[3]; /* Where a block must divide the size, lca_exact_units(). */
     uint64_t dynamic_smem;
     uint64_t callback_smem; /* The bytes of one set block, if a callback has a say in them. */
 } lca_group;

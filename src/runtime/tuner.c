@@ -95,6 +95,15 @@ static lca_status tune(lca_call *call, const lca_group *group, lca_result *resul
     return taken == SETTLES ? save_winner(call, &own) : LCA_OK;
 }
 
+/* At the edge of a limit or of the proof, a candidate may not suit every size of its group. */
+static bool suits(lca_call *call, lca_result *result)
+{
+    lca_result advised = {0};
+    return lca_call_fits(call, result) &&
+           (result->safety == call->prepared->inputs.safety ||
+            lca_advised_answer(call, &advised) != LCA_OK || advised.safety != LCA_SAFETY_PROVED);
+}
+
 lca_status lca_tuned_answer(lca_call *call, lca_result *result)
 {
     const uint64_t *size = call->prepared->inputs.problem.size;
@@ -108,9 +117,7 @@ lca_status lca_tuned_answer(lca_call *call, lca_result *result)
                             : tune(call, &group, result, &waits);
     if (status != LCA_OK)
         return status;
-    /* At the edge of a limit, or where the block must divide the size, a candidate may not suit
-     * every size of its group. */
-    bool fits = !waits && lca_call_fits(call, result);
+    bool fits = !waits && suits(call, result);
     lca_basis basis = waits ? LCA_FROM_TRIAL : result->basis;
     status = fits ? lca_call_allow(call, &result->candidate) : lca_advised_answer(call, result);
     result->basis = basis;

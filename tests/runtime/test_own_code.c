@@ -12,6 +12,13 @@
             "mov.u32 %r1, %ctaid.x; mov.u32 %r2, %tid.x; mad.lo.s32 %r3, %r1, " threads ", %r2;\n" \
             "ld.param.u64 %rd1, [out]; mul.wide.s32 %rd2, %r3, 4; add.s64 %rd3, %rd1, %rd2;\n"     \
             "st.global.u32 [%rd3], %r3; ret; }\n"
+#define GUARDED(name, value)                                                                       \
+    ".visible .entry " name "(.param .u64 out, .param .u32 n) {\n"                                 \
+    ".reg .pred %p1; .reg .b32 %r<6>; .reg .b64 %rd<4>;\n"                                         \
+    "mov.u32 %r1, %ctaid.x; mov.u32 %r2, %tid.x; mov.u32 %r4, %ntid.x;\n"                          \
+    "mad.lo.s32 %r3, %r1, %r4, %r2; ld.param.u32 %r5, [n]; setp.ge.s32 %p1, %r3, %r5;\n"           \
+    "@%p1 bra END; ld.param.u64 %rd1, [out]; mul.wide.s32 %rd2, %r3, 4;\n"                         \
+    "add.s64 %rd3, %rd1, %rd2; st.global.u32 [%rd3], " value ";\nEND: ret; }\n"
 
 enum { ROOM = 2048 };
 
@@ -37,6 +44,7 @@ typedef struct container {
 __attribute__((section(".nv_fatbin"), used, aligned(8))) const container embedded[] = {
     CONTAINER(FIXED(".visible", "first", "192") FIXED("", "twin", "64") FIXED("", "same", "96"),
               FIXED(".visible", "first", "320") FIXED("", "twin", "64") FIXED("", "same", "96")),
+    CONTAINER(GUARDED("fill", "1") GUARDED("edited", "2"), GUARDED("fill", "1") GUARDED("edited", "2")),
     CONTAINER(".visible .entry cut_short() {", ".visible .entry cut_short() {"),
     CONTAINER(FIXED(".visible", "last", "160") FIXED("", "twin", "32") FIXED("", "same", "96"),
               FIXED(".visible", "last", "160") FIXED("", "twin", "32") FIXED("", "same", "96"))};
@@ -123,6 +131,22 @@ START_TEST(a_digest_follows_the_code)
 }
 END_TEST
 
+/* Release 0.1 wrote the file, after reading these kernels' code. "edited" stored a 1 then. */
+START_TEST(a_tuning_from_release_0_1_is_used_while_its_code_is_unchanged)
+{
+    ASSERT_OK(lca_tunings_use(TEST_DATA "/tunings/from-release-0.1.json"));
+    lca_launch l;
+    ASSERT_OK(lca_tune_begin(KERNEL(&stub, .name = "fill", .regs = 32), lca_each(96000), NULL, &l));
+    ck_assert(l.basis == LCA_FROM_TUNING && l.block.x == 384 &&
+              covers(&l, &(lca_problem){.size = {96000}}));
+    lca_cache_drop();
+    ASSERT_OK(
+        lca_tune_begin(KERNEL(&stub, .name = "edited", .regs = 32), lca_each(96000), NULL, &l));
+    ck_assert_uint_eq(l.basis, LCA_FROM_TRIAL);
+    ASSERT_OK(lca_tunings_use(NULL));
+}
+END_TEST
+
 /* The file stays open between calls, so this looks for crashes and wrong answers, not leaks. */
 START_TEST(reading_recovers_from_each_failed_allocation)
 {
@@ -146,4 +170,5 @@ END_TEST
 RUN_TESTS("a program's own code", advice_keeps_to_the_code_unless_told_to_ignore_it,
           a_kernel_with_no_ptx_is_advised_from_sizes, the_ptx_that_the_kernel_came_from_is_read,
           static_namesakes_count_only_if_they_agree, a_stub_in_no_file_finds_nothing,
-          a_digest_follows_the_code, reading_recovers_from_each_failed_allocation)
+          a_digest_follows_the_code, a_tuning_from_release_0_1_is_used_while_its_code_is_unchanged,
+          reading_recovers_from_each_failed_allocation)

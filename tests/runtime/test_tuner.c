@@ -204,6 +204,25 @@ START_TEST(a_candidate_is_not_used_past_its_limit)
 }
 END_TEST
 
+/* A prime size leaves only a block of 1, which would divide all its neighbours too. */
+START_TEST(an_exact_cover_is_tuned_apart_for_other_divisors)
+{
+    fake_kernel *kernel = plain_kernel();
+    const uint64_t sizes[] = {1048573, 1048576, 1048576 - 32};
+    for (int i = 0; i < 3 * MOST_LAUNCHES; i++) {
+        lca_problem problem = lca_each(sizes[i % 3]);
+        problem.flags = LCA_EXACT;
+        lca_launch l;
+        ASSERT_OK(lca_tune_begin(kernel, problem, NULL, &l));
+        ck_assert_uint_eq((uint64_t)l.grid.x * l.block.x, problem.size[0]);
+        ck_assert_int_eq(run(kernel, &l, l.grid.x), 0);
+        ASSERT_OK(lca_tune_end(&l));
+        if (i >= 3 * (MOST_LAUNCHES - 1))
+            ck_assert(l.basis == LCA_FROM_TUNING && (l.block.x > 32) == (i % 3 > 0));
+    }
+}
+END_TEST
+
 START_TEST(a_fixed_block_stays)
 {
     fake_kernel *kernel = plain_kernel();
@@ -435,8 +454,8 @@ RUN_TESTS("tuner", finds_each_candidate_and_then_times_nothing, repeats_only_clo
           a_cold_first_launch_does_not_count, noise_seldom_hides_the_winner,
           what_events_cannot_tell_apart_keeps_the_advice, a_long_queue_is_never_waited_for,
           nearby_sizes_share_a_tuning, a_candidate_is_not_used_past_its_limit, a_fixed_block_stays,
-          nothing_is_timed_in_capture, a_missing_end_or_event_only_delays_it,
-          events_are_bounded_and_not_used_after_a_reset, two_thousand_kernels_in_turn_all_settle,
-          tunings_that_were_left_make_way, another_kernels_traits_cost_no_tuning,
-          the_next_run_starts_tuned, a_saved_tuning_need_not_be_a_candidate_today,
-          a_saved_tuning_is_checked_before_use)
+          an_exact_cover_is_tuned_apart_for_other_divisors, nothing_is_timed_in_capture,
+          a_missing_end_or_event_only_delays_it, events_are_bounded_and_not_used_after_a_reset,
+          two_thousand_kernels_in_turn_all_settle, tunings_that_were_left_make_way,
+          another_kernels_traits_cost_no_tuning, the_next_run_starts_tuned,
+          a_saved_tuning_need_not_be_a_candidate_today, a_saved_tuning_is_checked_before_use)

@@ -8,7 +8,7 @@
 #include "base/printable.h"
 #include "formats/json.h"
 
-enum { FORMAT_VERSION = 1, LONGEST_NAME = 512 };
+enum { FORMAT_VERSION = 1, LONGEST_NAME = 512, DIGEST_DIGITS = 16 };
 
 static const char format_name[] = "lcadvise-tunings";
 static const char *const key_texts[] = {"gpu", "cc", "kernel", "code", "problem"};
@@ -44,6 +44,78 @@ static const char *read_entry(const json_t *entry, lca_tuning *tuning)
                : "nanoseconds";
 }
 
+/* ---- Keys ---- */
+
+/* Release 0.1 mixed its analysis of the code into the second digest, and its advice into a
+ * callback's bytes. Neither can be had again, so its entries are also found without them,
+ * and without the divisors, of which it knew nothing. */
+static lca_status write_key(const json_t *entry, bool by_code, lca_text *key)
+{
+    lca_text_add(key, "%" JSON_INTEGER_FORMAT,
+                 json_integer_value(json_object_get(entry, "sm_count")));
+    for (size_t i = 0; i < LCA_COUNT(key_texts); i++) {
+        const char *text = json_string_value(json_object_get(entry, key_texts[i]));
+        const char *cut = NULL;
+        if (by_code && strcmp(key_texts[i], "code") == 0 && strspn(text, "0") < DIGEST_DIGITS)
+            cut = strchr(text, '-');
+        if (by_code && strcmp(key_texts[i], "problem") == 0) {
+            cut = strstr(text, " callback=");
+            cut = cut ? cut : strstr(text, " divides=");
+        }
+        int length = (int)(cut ? (size_t)(cut - text) : strlen(text));
+        lca_text_add(key, " %d:%.*s", length, length, text);
+    }
+    return lca_text_status(key);
+}
+
+static const json_t *find(const json_t *index, const json_t *wanted, bool by_code)
+{
+    lca_text key = {0};
+    const json_t *found =
+        write_key(wanted, by_code, &key) == LCA_OK ? json_object_get(index, key.bytes) : NULL;
+    lca_text_free(&key);
+    return found;
+}
+
+bool lca_tunings_get(const lca_tunings *tunings, const json_t *wanted, lca_tuning *tuning)
+{
+    const json_t *entry = find(tunings->by_key, wanted, false);
+    entry = entry ? entry : find(tunings->by_code, wanted, true);
+    return entry && !read_entry(entry, tuning);
+}
+
+static lca_status add_to(json_t **index, json_t *entry, bool by_code)
+{
+    lca_text key = {0};
+    *index = *index ? *index : json_object();
+    lca_status status = write_key(entry, by_code, &key);
+    if (status == LCA_OK) {
+        json_object_del(*index, key.bytes); /* So that it comes last. */
+        if (json_object_set_nocheck(*index, key.bytes, entry) != 0)
+            status = LCA_FAIL_MEMORY();
+    }
+    lca_text_free(&key);
+    return status;
+}
+
+lca_status lca_tunings_put(lca_tunings *tunings, json_t *entry)
+{
+    tunings->listed++;
+    lca_status status = add_to(&tunings->by_key, entry, false);
+    return status == LCA_OK && !json_object_get(entry, "release")
+               ? add_to(&tunings->by_code, entry, true)
+               : status;
+}
+
+void lca_tunings_free(lca_tunings *tunings)
+{
+    json_decref(tunings->by_key);
+    json_decref(tunings->by_code);
+    *tunings = (lca_tunings){0};
+}
+
+/* ---- Reading ---- */
+
 static lca_status check_document(const json_t *root, const char *source_name)
 {
     lca_status status =
@@ -67,7 +139,7 @@ static lca_status check_document(const json_t *root, const char *source_name)
     return LCA_OK;
 }
 
-static lca_status read_document(const char *text, const char *source_name, json_t **entries)
+static lca_status read_document(const char *text, const char *source_name, lca_tunings *tunings)
 {
     json_error_t error;
     bool lacks_memory = false;
@@ -80,26 +152,58 @@ static lca_status read_document(const char *text, const char *source_name, json_
                           source_name, error.line, error.text);
     else
         status = check_document(root, source_name);
-    if (status == LCA_OK)
-        *entries = json_incref(json_object_get(root, "tunings"));
+    const json_t *entries = json_object_get(root, "tunings");
+    for (size_t i = 0; status == LCA_OK && i < json_array_size(entries); i++)
+        status = lca_tunings_put(tunings, json_array_get(entries, i));
     json_decref(root);
     return status;
 }
 
 lca_status lca_tunings_read(const void *bytes, size_t length, const char *source_name,
-                            json_t **entries)
+                            lca_tunings *tunings)
 {
-    *entries = NULL;
     lca_text decoded = {0};
     lca_status status = lca_text_decode(bytes, length, source_name, &decoded);
     const char *text = lca_text_string(&decoded);
     if (status == LCA_OK && text[strspn(text, " \t\n")])
-        status = read_document(text, source_name, entries);
-    else if (status == LCA_OK && !(*entries = json_array()))
-        status = LCA_FAIL_MEMORY();
+        status = read_document(text, source_name, tunings);
     lca_text_free(&decoded);
     return status;
 }
+
+size_t lca_tunings_end(const char *bytes, size_t length)
+{
+    for (const char *closing = "}]}"; *closing; closing++) {
+        while (length && bytes[length - 1] && strchr(" \t\r\n", bytes[length - 1]))
+            length--;
+        if (!length || bytes[--length] != *closing)
+            return 0;
+    }
+    return length + 1;
+}
+
+static void write_start(lca_text *text)
+{
+    lca_text_add(text, "{\n  \"format\": \"%s\",\n  \"version\": %d,\n  \"tunings\": [",
+                 format_name, FORMAT_VERSION);
+}
+
+lca_status lca_tunings_read_end(const char *bytes, size_t length, lca_tunings *tunings)
+{
+    size_t comma = length && bytes[0] == ',';
+    lca_text whole = {0};
+    write_start(&whole);
+    lca_text_append(&whole, bytes + comma, length - comma);
+    lca_status status = lca_text_status(&whole);
+    if (status == LCA_OK)
+        status = lca_tunings_read(whole.bytes, whole.length, "the newest tunings", tunings);
+    lca_text_free(&whole);
+    return status;
+}
+
+/* ---- Writing ---- */
+
+static const char list_end[] = "\n  ]\n}\n";
 
 static int append_json(const char *bytes, size_t length, void *text)
 {
@@ -107,22 +211,41 @@ static int append_json(const char *bytes, size_t length, void *text)
     return 0;
 }
 
-lca_status lca_tunings_write(const json_t *entries, lca_text *text)
+static void write_entry(const json_t *entry, bool is_first, lca_text *text)
 {
-    lca_text_add(text, "{\n  \"format\": \"%s\",\n  \"version\": %d,\n  \"tunings\": [",
-                 format_name, FORMAT_VERSION);
-    for (size_t i = 0; i < json_array_size(entries); i++) {
-        lca_text_add(text, "%s\n    ", i ? "," : "");
-        text->failed |= json_dump_callback(json_array_get(entries, i), append_json, text, 0) != 0;
-    }
-    lca_text_add(text, "\n  ]\n}\n");
+    lca_text_add(text, "%s\n    ", is_first ? "" : ",");
+    text->failed |= json_dump_callback(entry, append_json, text, 0) != 0;
+}
+
+lca_status lca_tunings_write(lca_tunings *tunings, lca_text *text)
+{
+    json_t *entries = tunings->by_key;
+    while (json_object_size(entries) > LCA_MOST_TUNINGS)
+        json_object_del(entries, json_object_iter_key(json_object_iter(entries)));
+    write_start(text);
+    tunings->listed = 0;
+    for (void *at = json_object_iter(entries); at; at = json_object_iter_next(entries, at))
+        write_entry(json_object_iter_value(at), !tunings->listed++, text);
+    lca_text_add(text, "%s", list_end);
     if (text->length > LCA_LARGEST_TUNINGS)
         return LCA_FAIL(LCA_ERR_INPUT, "the tunings would pass %d MiB; start another file",
                         LCA_LARGEST_TUNINGS >> 20);
     return lca_text_status(text);
 }
 
-json_t *lca_tunings_key(const lca_tuning_key *key, uint64_t code_digest)
+lca_status lca_tunings_write_end(const json_t *entry, lca_text *text)
+{
+    write_entry(entry, false, text);
+    lca_text_add(text, "%s", list_end);
+    return lca_text_status(text);
+}
+
+static json_int_t as_json_number(uint64_t number)
+{
+    return number < INT64_MAX ? (json_int_t)number : INT64_MAX;
+}
+
+json_t *lca_tunings_entry(const lca_tuning_key *key, uint64_t code_digest, const lca_tuning *tuning)
 {
     /* The digest covers the whole name, so the name is here only for people. */
     char kernel[LONGEST_NAME];
@@ -136,51 +259,12 @@ json_t *lca_tunings_key(const lca_tuning_key *key, uint64_t code_digest)
     snprintf(cc, sizeof cc, "%u.%u", (unsigned)key->device->cc / 10,
              (unsigned)key->device->cc % 10);
     snprintf(code, sizeof code, "%016" PRIx64 "-%016" PRIx64, code_digest, key->kernel_digest);
-    return json_pack("{ss ss sI ss ss ss}", "gpu", gpu, "cc", cc, "sm_count",
+    return json_pack("{ss ss sI ss ss ss s[III] s[III] sI sI ss}", "gpu", gpu, "cc", cc, "sm_count",
                      (json_int_t)key->device->sm_count, "kernel", kernel, "code", code, "problem",
-                     key->problem);
-}
-
-static bool has_key(const json_t *entry, const json_t *key)
-{
-    for (size_t i = LCA_COUNT(key_texts); i--;)
-        if (!json_equal(json_object_get(entry, key_texts[i]), json_object_get(key, key_texts[i])))
-            return false;
-    return json_equal(json_object_get(entry, "sm_count"), json_object_get(key, "sm_count"));
-}
-
-bool lca_tunings_get(const json_t *entries, const json_t *key, lca_tuning *tuning)
-{
-    for (size_t i = json_array_size(entries); i--;)
-        if (has_key(json_array_get(entries, i), key))
-            return !read_entry(json_array_get(entries, i), tuning);
-    return false;
-}
-
-static json_int_t as_json_number(uint64_t number)
-{
-    return number < INT64_MAX ? (json_int_t)number : INT64_MAX;
-}
-
-lca_status lca_tunings_put(json_t *entries, json_t *key, const lca_tuning *tuning)
-{
-    json_t *entry = json_object();
-    json_t *result =
-        json_pack("{s[III] s[III] sI sI}", "size", as_json_number(tuning->size[0]),
-                  as_json_number(tuning->size[1]), as_json_number(tuning->size[2]), "block",
-                  (json_int_t)tuning->block[0], (json_int_t)tuning->block[1],
-                  (json_int_t)tuning->block[2], "stride_blocks", (json_int_t)tuning->stride_blocks,
-                  "nanoseconds", as_json_number(tuning->nanoseconds));
-    bool added = json_object_update(entry, key) == 0 && json_object_update(entry, result) == 0 &&
-                 json_array_append(entries, entry) == 0;
-    json_decref(result);
-    json_decref(entry);
-    if (!added)
-        return LCA_FAIL_MEMORY();
-    for (size_t i = json_array_size(entries) - 1; i--;)
-        if (has_key(json_array_get(entries, i), key))
-            json_array_remove(entries, i);
-    if (json_array_size(entries) > LCA_MOST_TUNINGS)
-        json_array_remove(entries, 0);
-    return LCA_OK;
+                     key->problem, "size", as_json_number(tuning->size[0]),
+                     as_json_number(tuning->size[1]), as_json_number(tuning->size[2]), "block",
+                     (json_int_t)tuning->block[0], (json_int_t)tuning->block[1],
+                     (json_int_t)tuning->block[2], "stride_blocks",
+                     (json_int_t)tuning->stride_blocks, "nanoseconds",
+                     as_json_number(tuning->nanoseconds), "release", LCA_VERSION);
 }

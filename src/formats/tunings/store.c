@@ -7,7 +7,6 @@
 
 #include <lcadvise/io/app.h>
 
-#include "base/identity.h"
 #include "base/os.h"
 #include "formats/tunings/file.h"
 #include "runtime/own_code.h"
@@ -15,36 +14,25 @@
 static struct {
     lca_mutex lock;
     char path[PATH_MAX]; /* Empty if none is in use. */
-    struct stat identity;
-    json_t *entries;
-} store = {.lock = LCA_MUTEX_INIT};
+    lca_tunings_file file;
+} store = {.lock = LCA_MUTEX_INIT, .file.path = store.path};
 
-/* Reads the file again if it has changed, so that one rank's tuning spares the others. */
-static lca_status refresh(void)
-{
-    struct stat now = {0};
-    if (stat(store.path, &now) == 0 && store.entries && lca_is_same_file(&now, &store.identity))
-        return LCA_OK;
-    json_decref(store.entries);
-    store.identity = now;
-    return lca_tunings_load(store.path, &store.entries);
-}
-
-/* A kernel whose code is out of reach is known by its name, resources and traits alone. */
-static json_t *key_of(const lca_tuning_key *key)
+/* A kernel whose code is out of reach is known by its name and resources alone. */
+static json_t *entry_of(const lca_tuning_key *key, const lca_tuning *tuning)
 {
     uint64_t digest = key->ptx_digest;
     return !digest && lca_own_code_digest(key->origin, &digest) == LCA_ERR_MEMORY
                ? NULL
-               : lca_tunings_key(key, digest);
+               : lca_tunings_entry(key, digest, tuning);
 }
 
+/* It looks at the file each time, so that one rank's tuning spares the others. */
 static bool load(const lca_tuning_key *key, lca_tuning *tuning)
 {
-    json_t *wanted = key_of(key);
+    json_t *wanted = entry_of(key, &(lca_tuning){0});
     lca_lock(&store.lock);
-    bool found = wanted && store.path[0] && refresh() == LCA_OK &&
-                 lca_tunings_get(store.entries, wanted, tuning);
+    bool found = wanted && store.path[0] && lca_tunings_refresh(&store.file) == LCA_OK &&
+                 lca_tunings_get(&store.file.tunings, wanted, tuning);
     lca_unlock(&store.lock);
     json_decref(wanted);
     return found;
@@ -52,14 +40,12 @@ static bool load(const lca_tuning_key *key, lca_tuning *tuning)
 
 static void save(const lca_tuning_key *key, const lca_tuning *tuning)
 {
-    char path[PATH_MAX];
+    json_t *entry = entry_of(key, tuning);
     lca_lock(&store.lock);
-    memcpy(path, store.path, sizeof path);
-    lca_unlock(&store.lock);
-    json_t *entry = path[0] ? key_of(key) : NULL;
-    if (entry)
-        lca_tunings_save(path, entry, tuning);
+    if (entry && store.path[0])
+        lca_tunings_save(&store.file, entry);
     json_decref(entry);
+    lca_unlock(&store.lock);
 }
 
 /* The app may change its working folder later. */
@@ -97,13 +83,12 @@ lca_status lca_tunings_use(const char *path)
     static const lca_tuning_store hooks = {load, save};
     lca_lock(&store.lock);
     lca_use_tuning_store(NULL);
-    json_decref(store.entries);
-    store.entries = NULL;
+    lca_tunings_forget(&store.file);
     lca_status status = path ? make_absolute(path, store.path) : LCA_OK;
     if (path && status == LCA_OK)
         status = check_can_exist(store.path);
     if (path && status == LCA_OK)
-        status = refresh();
+        status = lca_tunings_refresh(&store.file);
     if (path && status == LCA_OK)
         lca_use_tuning_store(&hooks);
     else
