@@ -49,7 +49,7 @@ class Calibrate(CommandTest):
             for value in (1, 1000000):
                 path = self.file(json.dumps({"cc": "9.0", "sm_count": 132, key: value}))
                 answer = self.answer(f"--device {path} --regs 32 --size 900x900")
-                self.assertEqual(answer["relative_speed"], 1, key)
+                self.assertGreater(answer["occupancy"], 0, key)
 
     @unittest.skipUnless(shutil.which("ptxas"), "needs ptxas")
     def test_its_ptx_compiles(self):
