@@ -11,7 +11,7 @@ noinst_PROGRAMS += $(examples)
 
 if HAVE_NVCC
 examples += examples/saxpy examples/reduce examples/stencil examples/softmax examples/c_host \
-	examples/graph examples/occupancy_speed
+	examples/graph examples/occupancy_speed examples/lab_transpose
 if WITH_IO
 examples += examples/transpose examples/solver
 endif
@@ -48,6 +48,10 @@ examples_graph_LDFLAGS = $(example_link_flags)
 examples_occupancy_speed_SOURCES = examples/occupancy_speed.cu
 examples_occupancy_speed_LDADD = $(with_lcadvise)
 examples_occupancy_speed_LDFLAGS = $(example_link_flags)
+
+examples_lab_transpose_SOURCES = examples/lab_transpose.cu
+examples_lab_transpose_LDADD = $(CUDA_LIBS) -lstdc++
+examples_lab_transpose_LDFLAGS = $(example_link_flags)
 
 examples_transpose_SOURCES = examples/transpose.cu
 examples_transpose_LDADD = $(with_lcadvise)

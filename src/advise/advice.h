@@ -5,7 +5,7 @@
 #include "advise/contest.h"
 #include "advise/parts.h"
 
-enum { LCA_MAX_NOTES = 32, LCA_MAX_STEPS = 32 };
+enum { LCA_MAX_NOTES = 32, LCA_MAX_STEPS = 48 };
 
 typedef struct lca_allocation lca_allocation;
 

@@ -11,4 +11,5 @@ portable_sources += \
 	src/advise/ranking.c src/advise/ranking.h \
 	src/advise/reason.c \
 	src/advise/steps.c \
-	src/advise/verdict.c
+	src/advise/verdict.c \
+	src/advise/warp_steps.c src/advise/warp_steps.h

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "advise/advice.h"
+#include "advise/warp_steps.h"
 #include "base/arithmetic.h"
 
 #define U64 "%" PRIu64
@@ -162,6 +162,20 @@ static void write_shared_memory(step_board *board, const lca_working *w)
                       r->smem_granted, "per block", blocks));
 }
 
+/* An invented GPU may leave limits out. */
+static void write_missing_limits(step_board *board)
+{
+    const lca_device *device = &board->builder->inputs.device;
+    const uint32_t limits[] = {device->max_threads_per_sm, device->max_blocks_per_sm,
+                               device->regs_per_sm, device->smem_per_sm};
+    static const char *const codes[] = {"no_limit_warps", "no_limit_blocks", "no_limit_registers",
+                                        "no_limit_shared_memory"};
+    for (size_t limit = 0; limit < LCA_COUNT(limits); limit++)
+        if (!limits[limit])
+            STEP(codes[limit], lca_builder_print(board->builder, "Limit by %s", limit_words[limit]),
+                 0, "not given, so it does not bind");
+}
+
 static void write_least(step_board *board, const lca_working *w)
 {
     const lca_occupancy *r = &w->result;
@@ -197,6 +211,7 @@ static void write_occupancy(step_board *board, const lca_working *w)
     if (r->blocks_by[LCA_LIMIT_TENSOR_MEMORY] != LCA_UNLIMITED)
         STEP("limit_tensor_memory", "Limit by tensor memory", r->blocks_by[LCA_LIMIT_TENSOR_MEMORY],
              "%s", "a block that allocates it starts with a claim on all of the SM's = 1 block");
+    write_missing_limits(board);
     write_least(board, w);
     if (!r->blocks_per_sm)
         return;
@@ -347,6 +362,7 @@ void lca_builder_steps(lca_builder *builder, const char *against_next)
         write_largest_block(&board);
     if (advice->choice_count && advice->choices[0]->grid[0])
         write_grid(&board, advice->choices[0]);
+    board.count += lca_builder_warp_steps(builder, board.steps + board.count);
     if (against_next)
         add_step(&board, "choice", "Why this launch", advice->choices[0]->relative_speed,
                  against_next);

@@ -6,6 +6,7 @@
 #include "cli/advice_table.h"
 #include "render/advice_json.h"
 #include "render/advice_text.h"
+#include "render/coalescing.h"
 #include "render/layout.h"
 
 static const command_syntax syntax = {
@@ -31,6 +32,7 @@ static const command_syntax syntax = {
                "  lcadvise --regs 32 --smem 4096\n"
                "  lcadvise --gpu h100 --regs 40 --size 1920x1080\n"
                "  lcadvise --gpu sm_86 --regs 64 --block 256 --explain\n"
+               "  lcadvise --size 76x62 --block 16x16\n"
                "  lcadvise --gpu a100 --from app --kernel transpose --size 4096x4096\n"
                "  nvcc -Xptxas -v -c app.cu 2>&1 | lcadvise --from -\n",
     .takes = TAKES_GPU | TAKES_DUMP | TAKES_FROM | TAKES_KERNEL | TAKES_PROBLEM | TAKES_ANSWER |
@@ -44,6 +46,7 @@ static void write_report(const lca_options *options, const lca_answer *found, co
         .kernel_name = name,
         .notes = found->notes,
         .note_count = found->note_count,
+        .access = lca_options_access(options),
         .explain = lca_options_has(options, LCA_OPTION_EXPLAIN),
         .colour = output_has_colour(),
         .unicode = output_has_unicode(),
@@ -52,6 +55,10 @@ static void write_report(const lca_options *options, const lca_answer *found, co
     uint32_t blocks_per_sm = (uint32_t)lca_options_number(options, LCA_OPTION_BLOCKS_PER_SM);
     if (!advice) {
         lca_write_refusal("Cannot run:", found->error.message, &style, out);
+        return;
+    }
+    if (!name && !advice->empty && lca_options_ask_only_of_warps(options)) {
+        lca_write_warps_alone(advice, &style, out);
         return;
     }
     if (found->has_budget)

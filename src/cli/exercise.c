@@ -6,6 +6,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/arithmetic.h"
 #include "cli/save.h"
 #include "formats/options/number.h"
 #include "render/layout.h"
@@ -31,10 +32,12 @@ static const command_syntax syntax = {
              "With no device named, the exercises draw on seven common GPUs. The kinds are\n"
              "occupancy, limit, blocks-at-once, threads-at-once, largest-block,\n"
              "register-budget, grid, last-wave, failure, smem-budget, idle-threads,\n"
-             "best-block and rounding.\n",
+             "best-block and rounding; and, only if --kind names them, divergence and\n"
+             "coalescing.\n",
     .closing = "Examples:\n"
                "  lcadvise exercise --seed ada --count 8 -o ada.md\n"
                "  lcadvise exercise --seed ada --count 8 --answers -o ada-key.md\n"
+               "  lcadvise exercise --kind divergence,coalescing --count 6 --answers\n"
                "  lcadvise exercise --gpu 1080ti --count 200 --format gift -o bank.txt\n",
     .takes = TAKES_GPU | TAKES_DUMP | TAKES_SEVERAL_DEVICES,
     .options = own_options,
@@ -56,7 +59,9 @@ static lca_status read_sheet(const command_arguments *arguments, lca_sheet *shee
     else if (own[FORMAT] && strcasecmp(own[FORMAT], "markdown") != 0)
         return LCA_FAIL(LCA_ERR_ARGUMENT, "--format needs markdown or gift, not '%.40s'",
                         own[FORMAT]);
-    if (!arguments->named_device_count &&
+    sheet->gpu_count = lca_most(arguments->named_device_count,
+                                !arguments->index && lca_options_invent(&arguments->options));
+    if (!sheet->gpu_count &&
         (arguments->index || lca_options_has(&arguments->options, LCA_OPTION_SMS)))
         return LCA_FAIL(LCA_ERR_ARGUMENT, "--%s needs a GPU to apply to; add --gpu or --device",
                         arguments->index ? "index" : "sms");
@@ -74,15 +79,18 @@ static void write_options(const command_arguments *arguments, lca_text *out)
 {
     const named_device *named = arguments->named_devices;
     lca_text words = {0};
-    lca_text_add(&words, " --%s", named->is_path ? "device" : "gpu");
-    lca_write_shell_word(named->text, &words);
+    if (arguments->named_device_count) {
+        lca_text_add(&words, " --%s", named->is_path ? "device" : "gpu");
+        lca_write_shell_word(named->text, &words);
+    }
     if (named->is_path && arguments->index) {
         lca_text_add(&words, " --index");
         lca_write_shell_word(arguments->index, &words);
     }
-    if (lca_options_has(&arguments->options, LCA_OPTION_SMS))
-        lca_text_add(&words, " --sms %" PRIu64,
-                     lca_options_number(&arguments->options, LCA_OPTION_SMS));
+    for (lca_option_id id = LCA_OPTION_SMS; id <= LCA_OPTION_SMEM_PER_SM; id++)
+        if (lca_options_has(&arguments->options, id))
+            lca_text_add(&words, " --%s %" PRIu64, lca_option_at(id)->name,
+                         lca_options_number(&arguments->options, id));
     lca_write_printable(lca_text_string(&words), out);
     out->failed |= words.failed;
     lca_text_free(&words);
@@ -94,7 +102,8 @@ static lca_status load_gpu(const command_arguments *arguments, size_t which, lca
 {
     command_arguments alone = *arguments;
     alone.named_devices[0] = arguments->named_devices[which];
-    alone.named_device_count = 1;
+    alone.named_device_count = arguments->named_device_count > 0;
+    alone.options.settings[LCA_OPTION_TEXTBOOK].count = arguments->own[TEXTBOOK] != NULL;
     device_list devices;
     lca_status status = load_named_devices(&alone, &devices);
     if (status == LCA_OK) {
@@ -119,7 +128,6 @@ int command_exercise(int argc, char **argv)
     lca_text out = {0};
     lca_status status = read_sheet(&arguments, &sheet);
     sheet.gpus = gpus;
-    sheet.gpu_count = arguments.named_device_count;
     for (size_t i = 0; i < sheet.gpu_count && status == LCA_OK; i++)
         status = load_gpu(&arguments, i, &gpus[i], &namings[i]);
     if (status == LCA_OK)

@@ -35,7 +35,7 @@ void list_options(const command_syntax *syntax, option_list *list)
 {
     list->count = 0;
     if (syntax->takes & TAKES_GPU)
-        add_range(list, "Device", LCA_OPTION_GPU, LCA_OPTION_SMS);
+        add_range(list, "Device", LCA_OPTION_GPU, LCA_OPTION_SMEM_PER_SM);
     if (syntax->takes & TAKES_DUMP) {
         add(list, "Device", &device_option, offsetof(command_arguments, device_path));
         add(list, "Device", &index_option, offsetof(command_arguments, index));

@@ -28,12 +28,15 @@ static const command_syntax syntax = {
              "  smem       occupancy against shared memory per block\n"
              "  sm         one SM filling with blocks\n"
              "  waves      the grid in waves over all SMs\n"
+             "  edges      the grid over the problem: full, divergent and idle warps\n"
+             "  memory     the 32-byte sectors that one warp touches\n"
              "  compare    each --gpu and --device, or one GPU of each generation\n",
     .closing = "A launch that cannot run is drawn with the reason, and the exit status is 1.\n"
                "\n"
                "Examples:\n"
                "  lcadvise plot --gpu a100 --regs 34 --block 256 -o occupancy.svg\n"
                "  lcadvise plot --gpu 1080ti --regs 32 --size 60000 --kind waves -o waves.svg\n"
+               "  lcadvise plot --size 76x62 --block 16x16 --kind edges -o edges.svg\n"
                "  lcadvise plot --gpu t4 --gpu h100 --regs 72 --block 256 -o both.svg\n",
     .takes =
         TAKES_GPU | TAKES_DUMP | TAKES_FROM | TAKES_KERNEL | TAKES_PROBLEM | TAKES_SEVERAL_DEVICES,
@@ -89,8 +92,9 @@ static int draw(const command_arguments *arguments, const sources *loaded, lca_p
         advice[i] = answers[i].advice;
         runs |= !answers[i].error.code;
     }
+    lca_plot_style style = {.kernel_name = name, .access = lca_options_access(asked.options)};
     if (status == LCA_OK)
-        status = lca_plot(kind, advice, count, &(lca_plot_style){.kernel_name = name}, &svg);
+        status = lca_plot(kind, advice, count, &style, &svg);
     int result = status == LCA_OK ? save_text(arguments->own[OUTPUT], &svg, STATUS_DONE)
                                   : complain_of_error();
     if (result == STATUS_DONE && !runs) {
@@ -139,6 +143,10 @@ int command_plot(int argc, char **argv)
         return status;
     bool several = arguments.named_device_count > 1;
     lca_plot_kind kind = several ? LCA_PLOT_COMPARE : LCA_PLOT_OCCUPANCY;
+    if (!several && lca_options_access(&arguments.options))
+        kind = LCA_PLOT_MEMORY;
+    else if (!several && !arguments.from_path && lca_options_ask_only_of_warps(&arguments.options))
+        kind = LCA_PLOT_EDGES;
     if (arguments.own[KIND] && lca_plot_find(arguments.own[KIND], &kind) != LCA_OK)
         return complain_of_error();
     if (several && kind != LCA_PLOT_COMPARE)
@@ -150,5 +158,6 @@ int command_plot(int argc, char **argv)
                         arguments.own[OUTPUT]);
     if (!arguments.own[OUTPUT] && isatty(STDOUT_FILENO))
         return complain("a terminal cannot show the picture; add -o FILE.svg");
+    arguments.options.about_warps = lca_plot_is_of_warps(kind);
     return plot(&arguments, kind);
 }

@@ -85,6 +85,9 @@ lca_status load_named_devices(const command_arguments *arguments, device_list *d
         status = named->is_path ? add_from_dump(arguments, named->text, devices)
                                 : add_by_name(&arguments->options, named->text, devices);
     }
+    if (!arguments->named_device_count && !arguments->index &&
+        lca_options_invent(&arguments->options))
+        status = add_device(&arguments->options, NULL, devices);
     return status;
 }
 
@@ -118,9 +121,13 @@ static lca_status keep_error(sources *loaded, const char **message)
     return LCA_OK;
 }
 
-/* The live GPU, or well-known ones if there is none. */
+/* The live GPU, or well-known ones if there is none. Warps and sectors are the same on all, so one
+ * stands in for a question about those alone. */
 static lca_status add_unnamed_devices(const command_arguments *arguments, sources *loaded)
 {
+    if (!arguments->index && !arguments->from_path &&
+        lca_options_ask_only_of_warps(&arguments->options))
+        return add_by_name(&arguments->options, "sm_90", &loaded->devices);
     lca_devices *found = NULL;
     lca_status status = live_devices(&found);
     if (status == LCA_OK)

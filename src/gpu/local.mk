@@ -12,4 +12,5 @@ portable_sources += \
 	src/gpu/rules.c src/gpu/rules.h \
 	src/gpu/target.c src/gpu/target.h \
 	src/gpu/timings.def \
-	src/gpu/violation.c src/gpu/violation.h
+	src/gpu/violation.c src/gpu/violation.h \
+	src/gpu/warps.c src/gpu/warps.h

@@ -63,6 +63,8 @@ static uint32_t grant_by_warp(const lca_device *device, lca_working *w)
     w->checked_warps = lca_round_up(warps, padding);
     w->checked_regs = lca_product(w->warp_regs, w->checked_warps);
     w->result.regs_granted = lca_product(w->warp_regs, warps);
+    if (!device->regs_per_sm) /* An invented GPU left them out. */
+        return LCA_UNLIMITED;
     return w->warps_by_regs ? how_many_fit(w->warps_by_regs, warps) : 0;
 }
 

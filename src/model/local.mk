@@ -6,6 +6,7 @@ portable_sources += \
 	src/model/lanes.h \
 	src/model/model.c src/model/model.h \
 	src/model/reason.c \
+	src/model/sectors.c src/model/sectors.h \
 	src/model/timing.c \
 	src/model/typical.c src/model/typical.h \
 	src/model/workload.c src/model/workload.h

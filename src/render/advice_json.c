@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "formats/device/json_write.h"
+#include "render/coalescing.h"
 #include "render/launch_text.h"
 
 static void write_note(const char *key, const lca_note *note, lca_text *out)
@@ -155,6 +156,9 @@ void lca_write_answer_members(const lca_batch *asked, const lca_job *job, const 
     write_kernel("kernel", listed ? listed->name : NULL,
                  listed ? lca_kernels_unit(job->kernels, job->index) : NULL, advice->kernel, out);
     write_advice_members(advice, out);
+    const char *access = lca_options_access(asked->options);
+    lca_write_warp_members(found->advice, access,
+                           access || lca_options_has(asked->options, LCA_OPTION_EXPLAIN), out);
 
     lca_json_open(out, "notes", '[');
     for (size_t i = 0; i < advice->note_count; i++)

@@ -3,8 +3,10 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "advise/warp_steps.h"
 #include "base/arithmetic.h"
 #include "render/chart_text.h"
+#include "render/coalescing.h"
 #include "render/layout.h"
 
 enum { LABEL_WIDTH = 12 };
@@ -349,7 +351,40 @@ void lca_write_advice(const lca_advice *advice, const lca_text_style *style, lca
     if (!advice->empty)
         lca_write_chart(advice, style, out);
     write_working(&page);
+    lca_write_coalescing(advice, style, out);
     write_notes(&page);
+}
+
+/* The steps between these two codes, both included. */
+static void pick_steps(const lca_advice *advice, const char *first, const char *last,
+                       const lca_step **steps, size_t *count)
+{
+    bool showing = false;
+    for (size_t i = 0; i < advice->step_count; i++) {
+        showing |= strcmp(advice->steps[i]->code, first) == 0;
+        if (showing)
+            steps[(*count)++] = advice->steps[i];
+        showing &= strcmp(advice->steps[i]->code, last) != 0;
+    }
+}
+
+void lca_write_warps_alone(const lca_advice *advice, const lca_text_style *style, lca_text *out)
+{
+    lca_text_style worked = *style;
+    worked.explain = true;
+    if (advice->error)
+        lca_write_refusal("Cannot run:", advice->error->message, style, out);
+    lca_overlay overlay;
+    if (lca_advice_overlay(advice, &overlay)) {
+        const lca_step *steps[2 * LCA_MAX_STEPS];
+        lca_advice part = {.steps = steps};
+        pick_steps(advice, "grid_x", "idle_threads", steps, &part.step_count);
+        pick_steps(advice, "warps_launched", "divergent_warps", steps, &part.step_count);
+        lca_text_add(out, "%s%sWarps%s\n", out->length ? "\n" : "", lca_paint(style, LCA_BOLD),
+                     lca_paint(style, LCA_PLAIN));
+        lca_write_steps(&part, &worked, out);
+    }
+    lca_write_coalescing(advice, &worked, out);
 }
 
 void lca_write_budget(const lca_advice *advice, uint32_t blocks_per_sm, const lca_budget *budget,

@@ -7,6 +7,9 @@
 /* The whole report: the launch or why there is none, occupancy, the chart and the notes. */
 void lca_write_advice(const lca_advice *advice, const lca_text_style *style, lca_text *out);
 
+/* The whole answer where only the warps were asked about: their working, and their sectors. */
+void lca_write_warps_alone(const lca_advice *advice, const lca_text_style *style, lca_text *out);
+
 /* The answer to an inverse question about `blocks_per_sm` blocks of the advice's own block. */
 void lca_write_budget(const lca_advice *advice, uint32_t blocks_per_sm, const lca_budget *budget,
                       const lca_text_style *style, lca_text *out);

@@ -8,7 +8,8 @@ typedef struct lca_text_style {
     const char *kernel_name; /* Demangled, or NULL for the kernel's own. */
     const lca_note *notes;   /* The caller's, to show after the advice's own. */
     size_t note_count;
-    bool explain; /* Add the worked steps. */
+    const char *access; /* As --access takes it, or NULL. */
+    bool explain;       /* Add the worked steps. */
     bool colour;
     bool unicode; /* Draw bars with block characters. */
 } lca_text_style;

@@ -166,7 +166,7 @@ void lca_exercise_give(lca_exercise *exercise, unsigned facts)
                    ".");
     if (facts & LCA_GIVE_SIDES)
         lca_text_add(out, " The sides of a block may be %s, and those of a grid %s.",
-                     lca_sides(device->max_block).text, lca_sides(device->max_grid).text);
+                     lca_by_sides(device->max_block).text, lca_by_sides(device->max_grid).text);
 }
 
 void lca_exercise_describe(lca_exercise *exercise)
@@ -183,7 +183,7 @@ void lca_exercise_describe(lca_exercise *exercise)
                ". ");
     if (block[0])
         lca_text_add(out, "%s is launched with blocks of %s threads. ",
-                     out->length > start ? "It" : "A kernel", lca_sides(block).text);
+                     out->length > start ? "It" : "A kernel", lca_by_sides(block).text);
 }
 
 void lca_exercise_add_option(lca_exercise *exercise, const char *text, bool right)
@@ -200,7 +200,7 @@ lca_words lca_exercise_answer(const lca_exercise *exercise)
     if (exercise->form == LCA_ANSWER_OPTION)
         return exercise->offered[(size_t)exercise->answer];
     if (exercise->form == LCA_ANSWER_GRID)
-        return lca_sides(exercise->grid);
+        return lca_by_sides(exercise->grid);
     lca_words words;
     snprintf(words.text, sizeof words.text, "%s%s", lca_decimal(exercise->answer, 1).text,
              exercise->form == LCA_ANSWER_PERCENT ? "%" : "");

@@ -46,12 +46,13 @@ typedef struct lca_exercise_kind {
     const char *needs; /* What a GPU must have for it. */
 } lca_exercise_kind;
 
-/* ---- The kinds: kinds_sm.c and kinds_grid.c ---- */
+/* ---- The kinds: kinds_sm.c, kinds_grid.c and kinds_warp.c ---- */
 
 lca_pose lca_pose_occupancy, lca_pose_limit, lca_pose_best_block, lca_pose_rounding,
     lca_pose_largest_block, lca_pose_register_budget, lca_pose_smem_budget;
 lca_pose lca_pose_blocks_at_once, lca_pose_threads_at_once, lca_pose_grid, lca_pose_idle_threads,
     lca_pose_last_wave, lca_pose_failure;
+lca_pose lca_pose_divergence, lca_pose_coalescing;
 
 /* ---- What they share: exercise.c ---- */
 

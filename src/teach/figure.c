@@ -61,10 +61,19 @@ void lca_figure_legend(lca_figure *figure, uint32_t keys)
     figure->y += KEY_LINE;
 }
 
+void lca_figure_keys(lca_figure *figure, const lca_key *keys, size_t count)
+{
+    double x = figure->left;
+    for (size_t i = 0; i < count; i++)
+        lca_svg_box(&figure->svg, add_key(figure, &x, keys[i].label), keys[i].pen);
+    figure->y += KEY_LINE;
+}
+
 void lca_figure_caption(lca_figure *figure, const char *text)
 {
-    lca_font font = {.ink = LCA_INK_MUTED, .room = figure->width};
-    figure->y = lca_svg_paragraph(&figure->svg, figure->left, figure->y, font, 8, text);
+    /* Where Helvetica and its twins are missing, the font is a wider one. */
+    lca_font font = {.ink = LCA_INK_MUTED, .room = 0.94 * figure->width};
+    figure->y = lca_svg_paragraph(&figure->svg, figure->left, figure->y, font, 12, text);
 }
 
 uint64_t lca_tick_step(double least, bool binary)

@@ -9,6 +9,7 @@ typedef struct lca_figure {
     const lca_advice *advice; /* It has a choice, though that may not run. */
     const lca_advice *const *all;
     size_t count;
+    const char *access; /* As --access takes it, or NULL. */
     double left;
     double width;
     double y;         /* Where the next part begins. */
@@ -21,6 +22,8 @@ lca_status lca_draw_smem_curve(lca_figure *figure);
 lca_status lca_draw_all_curves(lca_figure *figure);
 lca_status lca_draw_sm(lca_figure *figure);
 lca_status lca_draw_waves(lca_figure *figure);
+lca_status lca_draw_edges(lca_figure *figure);
+lca_status lca_draw_memory(lca_figure *figure);
 lca_status lca_draw_comparison(lca_figure *figure);
 
 /* Too narrow to put labels beside what they name. */
@@ -40,6 +43,14 @@ enum { LCA_KEY_CLIFF = 1 << 8, LCA_KEY_HARDWARE = 1 << 9, LCA_KEY_CANNOT_RUN = 1
 
 /* A legend for the limits and the LCA_KEY_* that are set in `keys`. */
 void lca_figure_legend(lca_figure *figure, uint32_t keys);
+
+typedef struct lca_key {
+    lca_pen pen;
+    const char *label;
+} lca_key;
+
+/* A legend of any other swatches. */
+void lca_figure_keys(lca_figure *figure, const lca_key *keys, size_t count);
 
 /* The mark of a cliff, with its tip at x, y. */
 void lca_figure_cliff(lca_figure *figure, double x, double y);

@@ -181,7 +181,7 @@ bool lca_pose_failure(lca_exercise *exercise)
     lca_exercise_give(exercise, LCA_GIVE_SM | LCA_GIVE_BLOCK | LCA_GIVE_SIDES);
     lca_exercise_describe(exercise);
     lca_text_add(&exercise->question, "The grid is %s blocks. Why does the launch fail?",
-                 lca_sides(grid).text);
+                 lca_by_sides(grid).text);
     for (cause each = THREADS; each <= GRID_SIDE; each++)
         lca_exercise_add_option(exercise, causes[each].option, each == fault);
     if (fault == REGISTERS)

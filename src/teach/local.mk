@@ -4,9 +4,12 @@ report_sources += \
 	src/teach/figure.c src/teach/figure.h \
 	src/teach/kinds_grid.c \
 	src/teach/kinds_sm.c \
+	src/teach/kinds_warp.c \
 	src/teach/plot.c src/teach/plot.h \
 	src/teach/plot_compare.c \
 	src/teach/plot_curves.c \
+	src/teach/plot_edges.c \
+	src/teach/plot_memory.c \
 	src/teach/plot_sm.c \
 	src/teach/plot_waves.c \
 	src/teach/sheet.c src/teach/sheet.h \

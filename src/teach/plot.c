@@ -20,6 +20,8 @@ static const struct {
     [LCA_PLOT_SMEM] = {"smem", "occupancy against shared memory", 840, lca_draw_smem_curve},
     [LCA_PLOT_SM] = {"sm", "one SM filling with blocks", 840, lca_draw_sm},
     [LCA_PLOT_WAVES] = {"waves", "the grid in waves", 840, lca_draw_waves},
+    [LCA_PLOT_EDGES] = {"edges", "Warps at the problem's edges", 840, lca_draw_edges},
+    [LCA_PLOT_MEMORY] = {"memory", "The memory that one warp touches", 1040, lca_draw_memory},
     [LCA_PLOT_COMPARE] = {"compare", "GPUs compared", 920, lca_draw_comparison},
 };
 
@@ -33,7 +35,7 @@ lca_status lca_plot_find(const char *name, lca_plot_kind *kind)
     }
     return LCA_FAIL(LCA_ERR_ARGUMENT,
                     "--kind: there is no picture '%.40s'; choose occupancy, block, regs, smem, sm, "
-                    "waves or compare",
+                    "waves, edges, memory or compare",
                     name);
 }
 
@@ -54,9 +56,14 @@ static void write_subject(const lca_figure *figure, lca_plot_kind kind, lca_text
     const lca_advice *advice = figure->advice;
     const lca_problem *problem = advice->problem;
     const lca_choice *choice = advice->choices[0];
+    if (lca_plot_is_of_warps(kind)) {
+        lca_text_add(out, "Blocks of %s threads%s%s", lca_by_sides(choice->block).text,
+                     problem->dims ? ", a problem of " : "", lca_extents(problem).text);
+        return;
+    }
     /* Compared GPUs may each have their own block, and their own build of a named kernel. */
     if (kind != LCA_PLOT_COMPARE)
-        lca_text_add(out, "Blocks of %s threads, ", lca_sides(choice->block).text);
+        lca_text_add(out, "Blocks of %s threads, ", lca_by_sides(choice->block).text);
     uint64_t smem = advice->kernel->static_smem +
                     (kind == LCA_PLOT_COMPARE ? problem->dynamic_smem : choice->dynamic_smem);
     if (advice->kernel->regs)
@@ -110,7 +117,7 @@ static lca_status draw(lca_figure *figure, lca_plot_kind kind, const lca_plot_st
     figure->y = margin * 0.7;
 
     lca_text title = {0};
-    if (kind != LCA_PLOT_COMPARE)
+    if (kind != LCA_PLOT_COMPARE && !lca_plot_is_of_warps(kind))
         lca_text_add(&title, "%s: ", lca_name_of(advice->device));
     lca_text_add(&title, "%s", kinds[kind].title);
     if (!style->page_width)
@@ -130,18 +137,20 @@ static lca_status draw(lca_figure *figure, lca_plot_kind kind, const lca_plot_st
 lca_status lca_plot(lca_plot_kind kind, const lca_advice *const *advice, size_t count,
                     const lca_plot_style *style, lca_text *out)
 {
-    for (size_t i = 0; i < count && kind != LCA_PLOT_WAVES; i++)
+    for (size_t i = 0; i < count && kind != LCA_PLOT_WAVES && !lca_plot_is_of_warps(kind); i++)
         if (!advice[i]->device->max_threads_per_sm)
-            return LCA_FAIL(LCA_ERR_ARGUMENT,
-                            "%s has no occupancy to draw; give it max_threads_per_sm",
-                            lca_name_of(advice[i]->device));
+            return LCA_FAIL(
+                LCA_ERR_ARGUMENT,
+                "%s has no occupancy to draw; give it max_threads_per_sm, or --threads-per-sm",
+                lca_name_of(advice[i]->device));
     lca_advice *judged = NULL;
     lca_status status = advice[0]->choice_count ? LCA_OK : judge_usual_block(advice[0], &judged);
     if (status == LCA_OK) {
         lca_figure figure = {.svg = {.id = kinds[kind].name, .themed = style->page_width > 0},
                              .advice = judged ? judged : advice[0],
                              .all = advice,
-                             .count = count};
+                             .count = count,
+                             .access = style->access};
         status = draw(&figure, kind, style, out);
         lca_text_free(&figure.svg.body);
         lca_text_free(&figure.finding);

@@ -119,7 +119,8 @@ lca_status lca_draw_waves(lca_figure *figure)
         lca_text_add(&figure->finding,
                      "A grid of %s runs in %s, and the last fills %s of the GPU. Grey places stay "
                      "empty. Real waves overlap: a block starts as soon as a place is free.",
-                     lca_sides(choice->grid).text, lca_counted((uint64_t)waves->value, "wave").text,
+                     lca_by_sides(choice->grid).text,
+                     lca_counted((uint64_t)waves->value, "wave").text,
                      lca_percent(last->value / (double)choice->resident_blocks, 1).text);
     }
     lca_figure_caption(figure, lca_text_string(&figure->finding));

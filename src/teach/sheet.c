@@ -29,7 +29,12 @@ static const lca_exercise_kind kinds[] = {
     {"best-block", "The fullest SM", lca_pose_best_block, "block sizes that differ in occupancy"},
     {"rounding", "Textbook and hardware", lca_pose_rounding,
      "allocation units, and a sheet without --textbook"},
+    {"divergence", "Divergence", lca_pose_divergence, "room for a block of 64 threads"},
+    {"coalescing", "Coalescing", lca_pose_coalescing, "room for a block of 64 threads"},
 };
+
+/* Those on an SM and a grid. The rest come only by name, or a kept seed would give a new sheet. */
+enum { USUAL_KINDS = 13 };
 
 typedef struct writer {
     lca_sheet sheet;
@@ -67,7 +72,7 @@ static lca_status choose_kinds(writer *work)
         name += length + strspn(name + length, ", ");
         name = *name ? name : NULL;
     }
-    for (size_t i = 0; !work->sheet.kinds && i < LCA_COUNT(kinds); i++)
+    for (size_t i = 0; !work->sheet.kinds && i < USUAL_KINDS; i++)
         work->turns[work->turn_count++] = &kinds[i];
     return LCA_OK;
 }

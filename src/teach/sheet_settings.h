@@ -14,7 +14,7 @@ typedef struct lca_sheet_gpu {
 typedef struct lca_sheet {
     const char *seed;          /* Any text, such as a student's number. */
     size_t count;              /* 0 asks for one of each kind. */
-    const char *kinds;         /* Names between commas; NULL asks for all that the GPUs allow. */
+    const char *kinds;         /* Names between commas; NULL asks for the usual ones. */
     const lca_sheet_gpu *gpus; /* With none, exercises draw on a fixed set of common GPUs. */
     size_t gpu_count;
     lca_sheet_format format;

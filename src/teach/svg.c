@@ -29,14 +29,15 @@ static const struct {
     [LCA_INK_SOLID + LCA_LIMIT_TENSOR_MEMORY] = {"tensor", "#56b4e9"},
 };
 
-/* Strokes on a tile of 8 by 8: none, dots, slants, crossed slants, levels and uprights. */
-static const char *const hatches[LCA_LIMITS] = {
+/* Strokes on a tile of 8 by 8: none, dots, slants, crossed slants, levels, uprights and specks. */
+static const char *const hatches[LCA_INK_COUNT - LCA_INK_HATCH] = {
     [LCA_LIMIT_WARPS] = NULL,
     [LCA_LIMIT_BLOCKS] = "M1 2h2M5 6h2",
     [LCA_LIMIT_REGISTERS] = "M-1 1l2-2M0 8l8-8M7 9l2-2",
     [LCA_LIMIT_SHARED_MEMORY] = "M0 8l8-8M0 0l8 8",
     [LCA_LIMIT_BARRIERS] = "M0 4h8",
     [LCA_LIMIT_TENSOR_MEMORY] = "M4 0v8",
+    [LCA_LIMITS] = "M0 1h1M4 1h1M2 5h1M6 5h1",
 };
 
 /* A coordinate. lca_decimal() goes through printf, which would be most of a picture's time. */
@@ -221,7 +222,7 @@ double lca_svg_paragraph(lca_svg *svg, double x, double y, lca_font font, unsign
         else
             lca_svg_text(svg, x, y + size, font, "%.*s", (int)length, text);
         text += length + strspn(text + length, " ");
-        y += size * LCA_LINE / LCA_FONT;
+        y += size * LCA_LEADING / LCA_FONT;
     }
     return y;
 }
@@ -231,17 +232,18 @@ double lca_svg_paragraph(lca_svg *svg, double x, double y, lca_font font, unsign
 static void add_patterns(const lca_svg *svg, lca_text *out)
 {
     lca_text_add(out, "<defs>\n");
-    for (int limit = 0; limit < LCA_LIMITS; limit++) {
+    for (int i = 0; i < LCA_INK_COUNT - LCA_INK_HATCH; i++) {
+        bool is_grey = i == LCA_LIMITS;
         lca_text_add(out,
                      "<pattern id=\"%s-%d\" width=\"8\" height=\"8\" "
                      "patternUnits=\"userSpaceOnUse\"><rect width=\"8\" height=\"8\" "
                      "fill-opacity=\"%s\"",
-                     svg->id, limit, hatches[limit] ? "0.16" : "0.34");
-        add_ink(svg, "fill", LCA_INK_SOLID + limit, out);
-        if (hatches[limit]) {
-            lca_text_add(out, "/><path d=\"%s\" stroke-width=\"%s\"", hatches[limit],
-                         limit == LCA_LIMIT_BLOCKS ? "2" : "1.1");
-            add_ink(svg, "stroke", LCA_INK_SOLID + limit, out);
+                     svg->id, i, hatches[i] ? "0.16" : "0.34");
+        add_ink(svg, "fill", is_grey ? LCA_INK_GRID : LCA_INK_SOLID + i, out);
+        if (hatches[i]) {
+            lca_text_add(out, "/><path d=\"%s\" stroke-width=\"%s\"", hatches[i],
+                         i == LCA_LIMIT_BLOCKS ? "2" : "1.1");
+            add_ink(svg, "stroke", is_grey ? LCA_INK_MUTED : LCA_INK_SOLID + i, out);
         }
         lca_text_add(out, "/></pattern>\n");
     }

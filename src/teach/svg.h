@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 
-enum { LCA_FONT = 14, LCA_LINE = 19, LCA_LIMITS = LCA_LIMIT_TENSOR_MEMORY + 1 };
+enum { LCA_FONT = 14, LCA_LEADING = 19, LCA_LIMITS = LCA_LIMIT_TENSOR_MEMORY + 1 };
 
 typedef enum lca_ink {
     LCA_INK_NONE,
@@ -15,9 +15,10 @@ typedef enum lca_ink {
     LCA_INK_GRID,
     LCA_INK_EMPTY,
     LCA_INK_ALERT,
-    LCA_INK_SOLID,                              /* Plus an lca_limit: its colour. */
-    LCA_INK_HATCH = LCA_INK_SOLID + LCA_LIMITS, /* Plus an lca_limit: its pattern, for grey. */
-    LCA_INK_COUNT = LCA_INK_HATCH + LCA_LIMITS
+    LCA_INK_SOLID,                                 /* Plus an lca_limit: its colour. */
+    LCA_INK_HATCH = LCA_INK_SOLID + LCA_LIMITS,    /* Plus an lca_limit: its pattern, for grey. */
+    LCA_INK_SPECKLED = LCA_INK_HATCH + LCA_LIMITS, /* A grey pattern, for what does nothing. */
+    LCA_INK_COUNT
 } lca_ink;
 
 typedef struct lca_svg {

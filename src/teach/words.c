@@ -15,7 +15,7 @@ static lca_words product_of(const uint64_t sides[3], unsigned count)
     return words;
 }
 
-lca_words lca_sides(const uint32_t sides[3])
+lca_words lca_by_sides(const uint32_t sides[3])
 {
     uint64_t wide[3] = {sides[0], sides[1], sides[2]};
     return product_of(wide, sides[2] > 1 ? 3 : sides[1] > 1 ? 2 : 1);

@@ -9,7 +9,7 @@ typedef struct lca_words {
 } lca_words;
 
 /* "256" or "32 × 8" */
-lca_words lca_sides(const uint32_t sides[3]);
+lca_words lca_by_sides(const uint32_t sides[3]);
 
 /* "1920 × 1080" */
 lca_words lca_extents(const lca_problem *problem);

@@ -251,6 +251,7 @@ EXPORT(page_advise)(void)
     if (status != LCA_OK || lca_answer_find(&asked, &job, &page.answer) != LCA_OK)
         return NULL;
     lca_text_style style = {.kernel_name = page.readable_name,
+                            .access = lca_options_access(&options),
                             .notes = page.answer.notes,
                             .note_count = page.answer.note_count};
     lca_json_open(out, NULL, '{');
@@ -293,7 +294,7 @@ EXPORT(page_plot)(const char *name, unsigned width)
 {
     lca_text *out = new_reply();
     lca_plot_kind kind = LCA_PLOT_OCCUPANCY;
-    lca_plot_style style = {page.readable_name, width};
+    lca_plot_style style = {page.readable_name, width, lca_options_access(&page.options)};
     if (!page.answer.advice)
         return send(LCA_FAIL(LCA_ERR_ARGUMENT, "there is no answer to draw; mend the question"));
     if (lca_plot_find(name, &kind) != LCA_OK)

@@ -2,6 +2,7 @@
 
 import hashlib
 import html
+import itertools
 import json
 import re
 import shlex
@@ -68,6 +69,37 @@ def cause_of(error):
     }[error["code"]]
 
 
+def sides_in(pattern, text):
+    return [*map(int, re.search(pattern, text)[1].split(" × ")), 1, 1][:3]
+
+
+def places(sides):
+    """With x running fastest."""
+    return [place[::-1] for place in itertools.product(*map(range, sides[::-1]))]
+
+
+def count_warps(text):
+    size, block = sides_in(r"has (.*) elements", text), sides_in(r"blocks of (.*?) threads", text)
+    counts, threads = Counter(), places(block)
+    for corner in itertools.product(*(range(0, n, side) for n, side in zip(size, block))):
+        width, height, depth = (n - start for n, start in zip(size, corner))
+        inside = [x < width and y < height and z < depth for x, y, z in threads]
+        counts.update(sum(inside[first : first + 32]) for first in range(0, len(inside), 32))
+    if "are idle" in text:
+        return counts[0], f"{counts[0]}, with no thread inside"
+    divergent = sum(counts[working] for working in range(1, 32))
+    return divergent, f"{divergent}, with only some threads inside"
+
+
+def count_sectors(text):
+    index, width = re.search(r"reads a\[(.*)\], .*\((\d) bytes each", text).groups()
+    warp = places(sides_in(r"blocks of (.*?) threads", text))[:32]
+    elements = {eval(index, {"x": x, "y": y}) for x, y, _ in warp}
+    sectors = len({element * int(width) // 32 for element in elements})
+    share = 100 * len(elements) * int(width) / (32 * sectors)
+    return share if "percentage" in text else sectors, f": {sectors} sectors in"
+
+
 class ExerciseTest(CommandTest):
     def ask(self, *options):
         result = run(*options, "--json", cwd=self.folder)
@@ -110,7 +142,9 @@ class ExerciseTest(CommandTest):
         self.assertEqual(len(exercises), count)
         for exercise in exercises:
             with self.subTest(exercise):
-                setting = exercise.command[: 4 if exercise.command[2] == "--sms" else 2]
+                setting = exercise.command[
+                    : 4 if exercise.command[2].endswith(("sms", "-sm")) else 2
+                ]
                 expected = self.expected(
                     exercise, setting + ["--textbook"] * ("--textbook" in options)
                 )
@@ -146,6 +180,20 @@ class ExerciseTest(CommandTest):
             exercises = self.check_sheet(22, "--device", toy, "--textbook")
             self.assertEqual(len({exercise.title for exercise in exercises}), kinds)
 
+    def test_warps_and_sectors_equal_a_count_of_each_thread(self):
+        options = ["--kind", "divergence,coalescing", "--count", 60, "--answers"]
+        for exercise in read_markdown(self.output("exercise", *options)):
+            with self.subTest(exercise):
+                count = count_warps if exercise.title == "Divergence" else count_sectors
+                expected, check = count(exercise.text.replace("\\", ""))
+                self.assertAlmostEqual(float(exercise.answer.rstrip("%")), expected, delta=0.051)
+                self.assertIn(check, " ".join(self.output(*exercise.command).split()))
+
+    def test_a_gpu_may_be_invented_on_the_command_line(self):
+        options = ["--threads-per-sm", "1536", "--max-blocks-per-sm", "4"]
+        for exercise in self.check_sheet(10, *options, "--textbook"):
+            self.assertEqual(exercise.command[:4], options)
+
     def test_the_questions_of_a_seed_never_change(self):
         sheet = self.output("exercise", "--seed", "ada", "--count", 130, LC_ALL="de_DE.UTF-8")
         self.assertEqual(hashlib.sha256(sheet.encode()).hexdigest()[:16], "ca2c09b0ec542909")
@@ -170,7 +218,8 @@ class ExerciseTest(CommandTest):
     def test_gift_has_the_same_answers_and_escapes_its_syntax(self):
         name = "Toy <b>& {=a~b#c:\\n}"
         toy = self.device_file(dict(FULL_TOY, name=name))
-        for options in [["--seed", "a::b"], ["--device", toy, "--textbook"]]:
+        warps = ["--kind", "divergence,coalescing", "--count", 12]
+        for options in [["--seed", "a::b"], warps, ["--device", toy, "--textbook"]]:
             exercises = read_markdown(self.output("exercise", "--answers", *options))
             gift = self.output("exercise", "--format", "gift", *options)
             _, rules, *questions = gift.strip().split("\n\n")

@@ -57,6 +57,8 @@ START_TEST(sheets)
         job markdown = {.sheet = {.seed = "1", .kinds = kinds[i], .answers = true}};
         ASSERT_OK(fail_each_allocation(render, &markdown));
     }
+    job warps = {.sheet = {.seed = "1", .kinds = "divergence,coalescing", .answers = true}};
+    ASSERT_OK(fail_each_allocation(render, &warps));
     job gift = {.sheet = {.seed = "1", .kinds = "grid", .format = LCA_SHEET_GIFT}};
     ASSERT_OK(fail_each_allocation(render, &gift));
 }

@@ -6,10 +6,11 @@ import re
 import unittest
 from xml.etree import ElementTree
 
-from support import TOY, CommandTest, run
+from support import ROOT, TOY, CommandTest, run
 
 SVG = "{http://www.w3.org/2000/svg}"
 KINDS = ["occupancy", "block", "regs", "smem", "sm", "waves", "compare"]
+WARP_KINDS = ["edges", "memory"]
 A100 = "--gpu a100 --regs 34 --smem 4096 --block 256"
 
 
@@ -44,7 +45,7 @@ class PlotTest(CommandTest):
     def test_limits_differ_in_pattern_as_well_as_colour(self):
         patterns = list(self.plot(A100).iter(SVG + "pattern"))
         strokes = {tuple(path.get("d") for path in p.iter(SVG + "path")) for p in patterns}
-        self.assertEqual((len(patterns), len(strokes)), (5, 5))
+        self.assertEqual((len(patterns), len(strokes)), (7, 7))
 
     def test_textbook_curve_stands_beside_the_hardware(self):
         shown = texts(self.plot("--gpu a100 --regs 34 --block 256 --textbook --kind regs"))
@@ -71,6 +72,49 @@ class PlotTest(CommandTest):
         self.assertIn("11 of 224 blocks", texts(self.plot(f"{options} 60000")))
         self.assertIn("Waves 2 to 17438", texts(self.plot(f"{options} 1e9")))
         self.assertIn("empty", self.plot(f"{options} 0").findtext(SVG + "desc"))
+
+    def test_edges_draw_each_warp_in_the_pattern_of_its_state(self):
+        picture = self.plot("--size 76x62 --block 16x16")
+        fills = {
+            path.get("fill"): path.get("d").count("M") for path in picture.findall(SVG + "path")
+        }
+        keys = [key for key in picture.findall(SVG + "rect") if key.get("fill") in fills]
+        self.assertEqual([fills[key.get("fill")] for key in keys], [124, 31, 5])
+        self.assertTrue(all(fill.startswith("url(") for fill in fills))
+        self.assertIn("124 full|31 divergent|5 idle", "|".join(texts(picture)))
+
+    def test_edges_of_a_large_grid_keep_the_first_and_last_blocks(self):
+        shown = texts(self.plot("--size 1000001x70001 --block 32x8 --kind edges"))
+        self.assertLessEqual({"0", "31250", "8750"}, set(shown))
+        shown = texts(self.plot("--size 20x20x10 --block 8x8x4 --kind edges"))
+        self.assertIn("z = 10, past the edge", shown)
+
+    def test_memory_outlines_each_sector_that_moves(self):
+        for options, sectors in [
+            ("--block 32x8 --kind memory", [4, 32]),
+            ("--block 4x64 --kind memory", [8, 4]),
+            ("--access a[x+1]", [5]),
+            (
+                f"--from {ROOT}/tests/data/sectors/transpose.ptx --block 16x16 --kind memory",
+                [4, 16],
+            ),
+        ]:
+            picture = self.plot(options)
+            said = re.findall(r"(\d+) sectors, ", picture.findtext(SVG + "desc"))
+            self.assertEqual(list(map(int, said)), sectors)
+            outlines = [box for box in picture.findall(SVG + "rect") if box.get("fill") == "none"]
+            self.assertEqual(len(outlines), sum(sectors))
+
+    def test_warps_lie_inside_a_small_picture(self):
+        draw = random.Random(6).choice
+        blocks = [1, 100, 1024, "32x8", "12x12", "1x256", "3x7x5", "8x8x8", "64x64", "4Kx4Kx4K"]
+        for case in range(120):
+            options = ["--block", draw(blocks), "--kind", WARP_KINDS[case % 2]]
+            options += ["--size", draw([0, 1, 1000, "2^60", "76x62", "5x1e9", "33x33x33"])]
+            options += draw([[], [], ["--grid 9x9x2"], ["--mapping stride"], ["--access a[7-9x]"]])
+            line = " ".join(map(str, options))
+            with self.subTest(line):
+                self.assert_inside(self.any_plot(line))
 
     def test_comparison_has_a_row_for_each_gpu(self):
         picture = self.plot("--gpu t4 --gpu a100 --gpu k80 --regs 64 --smem 60K --block 256")
@@ -148,6 +192,7 @@ class PlotTest(CommandTest):
             (f"{A100} -o plot.png", "the picture is SVG"),
             (f"{A100} -o nowhere/plot.svg", "nowhere/plot.svg"),
             (f"{A100} -o /dev/full", "/dev/full"),
+            ("--block 16x16 --kind edges", "add --size"),
             ("--gpu a100", "no kernel is given"),
             ("--regs 32", "--gpu"),
         ]:

@@ -9,9 +9,9 @@
 #include "formats/options/number.h"
 #include "gpu/rules.h"
 
-enum { STATIC_SMEM_LIMIT = 48 * 1024, DEFAULT_TOP = 4 };
+enum { STATIC_SMEM_LIMIT = 48 * 1024, DEFAULT_TOP = 4, USUAL_BLOCK = 256 };
 
-typedef enum value_kind { SWITCH, NUMBER, SIDES, MAPPING, GPU } value_kind;
+typedef enum value_kind { SWITCH, NUMBER, SIDES, MAPPING, GPU, ACCESS } value_kind;
 
 typedef struct option_row {
     lca_option option;
@@ -29,6 +29,14 @@ static const option_row rows[LCA_OPTION_COUNT] = {
         "a GPU or architecture: h100, 'RTX 4090', sm_86, 8.6"}, GPU, {0}},
     [LCA_OPTION_SMS] = {{"sms", "N",
         "the SM count, for an architecture or part of a GPU"}, NUMBER, {1, 65535, LCA_UNIT_NONE}},
+    [LCA_OPTION_THREADS_PER_SM] = {{"threads-per-sm", "N",
+        "with the next three, invent a GPU or change one"}, NUMBER, {32, 1 << 20, LCA_UNIT_NONE}},
+    [LCA_OPTION_MAX_BLOCKS_PER_SM] = {{"max-blocks-per-sm", "N",
+        "the block slots of an SM"}, NUMBER, {1, 4096, LCA_UNIT_NONE}},
+    [LCA_OPTION_REGS_PER_SM] = {{"regs-per-sm", "N",
+        "the registers of an SM"}, NUMBER, {1, 1 << 30, LCA_UNIT_NONE}},
+    [LCA_OPTION_SMEM_PER_SM] = {{"smem-per-sm", "BYTES",
+        "the shared memory of an SM"}, NUMBER, {1, 1 << 30, LCA_UNIT_BYTES}},
     [LCA_OPTION_REGS] = {{"regs", "R",
         "registers per thread, as nvcc -Xptxas -v prints them"}, NUMBER, COUNT_FROM(1)},
     [LCA_OPTION_SMEM] = {{"smem", "BYTES",
@@ -69,6 +77,8 @@ static const option_row rows[LCA_OPTION_COUNT] = {
         "a grid that is all resident at once, for grid.sync()"}, SWITCH, {0}},
     [LCA_OPTION_CLUSTER] = {{"cluster", "N",
         "blocks per cluster, along x; over 8 is not portable"}, NUMBER, COUNT_FROM(1)},
+    [LCA_OPTION_ACCESS] = {{"access", "INDEX",
+        "count a warp's sectors for 'a[2*x + 1]' or the like"}, ACCESS, {0}},
     [LCA_OPTION_TEXTBOOK] = {{"textbook", NULL,
         "plain division, with no allocation units or reserve"}, SWITCH, {0}},
     [LCA_OPTION_TOP] = {{"top", "K",
@@ -133,6 +143,18 @@ static lca_status set_gpu(lca_options *options, const char *value)
     return LCA_OK;
 }
 
+static lca_status set_access(lca_options *options, const char *value)
+{
+    lca_pattern pattern;
+    if (lca_access_read(value, &pattern) != LCA_OK)
+        return LCA_ERR_ARGUMENT;
+    if (lca_options_access(options) && strcmp(options->access, value) != 0)
+        return LCA_FAIL(LCA_ERR_ARGUMENT, "--access is given twice; ask about one at a time");
+    snprintf(options->access, sizeof options->access, "%s", value);
+    options->settings[LCA_OPTION_ACCESS] = (lca_setting){1, {1}};
+    return LCA_OK;
+}
+
 static lca_status read_setting(const option_row *row, const char *value, lca_setting *setting)
 {
     const char *name = row->option.name;
@@ -160,6 +182,8 @@ lca_status lca_options_set(lca_options *options, const char *name, const char *v
         value = "";
     if (rows[id].kind == GPU)
         return set_gpu(options, value);
+    if (rows[id].kind == ACCESS)
+        return set_access(options, value);
 
     lca_setting setting;
     lca_status status = read_setting(&rows[id], value, &setting);
@@ -181,17 +205,62 @@ static uint32_t small_number(const lca_options *options, lca_option_id id)
     return (uint32_t)lca_options_number(options, id);
 }
 
+bool lca_options_invent(const lca_options *options)
+{
+    for (lca_option_id id = LCA_OPTION_THREADS_PER_SM; id <= LCA_OPTION_SMEM_PER_SM; id++)
+        if (lca_options_has(options, id))
+            return true;
+    return false;
+}
+
+bool lca_options_ask_only_of_warps(const lca_options *options)
+{
+    bool has_block = lca_options_has(options, LCA_OPTION_BLOCK);
+    if (options->about_warps && has_block)
+        return true;
+    bool asks_of_sm =
+        lca_options_has(options, LCA_OPTION_REGS) || lca_options_has(options, LCA_OPTION_SMEM) ||
+        lca_options_has(options, LCA_OPTION_TEXTBOOK) ||
+        lca_options_has(options, LCA_OPTION_BLOCKS_PER_SM) || lca_options_invent(options);
+    return !asks_of_sm && (lca_options_access(options) ||
+                           (has_block && lca_options_has(options, LCA_OPTION_SIZE)));
+}
+
+static lca_status set_limits(const lca_options *options, bool is_invented, lca_device *device)
+{
+    uint32_t *const limits[] = {&device->max_threads_per_sm, &device->max_blocks_per_sm,
+                                &device->regs_per_sm, &device->smem_per_sm};
+    for (size_t i = 0; i < LCA_COUNT(limits); i++) {
+        lca_option_id id = LCA_OPTION_THREADS_PER_SM + i;
+        if (lca_options_has(options, id))
+            *limits[i] = small_number(options, id);
+        else if (is_invented && !lca_options_has(options, LCA_OPTION_TEXTBOOK))
+            return LCA_FAIL(LCA_ERR_ARGUMENT,
+                            "the invented GPU has no --%s; add it, or --gpu NAME for the rest, or "
+                            "--textbook, under which a limit that is left out does not bind",
+                            rows[id].option.name);
+    }
+    size_t length = strlen(device->name);
+    snprintf(device->name + length, sizeof device->name - length, "%s",
+             is_invented ? "Invented GPU"
+             : length    ? " (changed)"
+                         : "");
+    return LCA_OK;
+}
+
 lca_status lca_options_device(const lca_options *options, const lca_device *source,
                               lca_device *device)
 {
     lca_device found = LCA_DEVICE_INIT;
-    if (!source && !lca_options_has(options, LCA_OPTION_GPU))
+    bool is_named = source || lca_options_has(options, LCA_OPTION_GPU);
+    if (!is_named && !lca_options_invent(options))
         return LCA_FAIL(LCA_ERR_ARGUMENT, "no GPU is named; add --gpu NAME or --device FILE");
-    lca_status status = source ? LCA_OK : lca_device_find(options->gpu, &found);
+    lca_status status = source || !is_named ? LCA_OK : lca_device_find(options->gpu, &found);
     *device = source ? *source : found;
     if (lca_options_has(options, LCA_OPTION_SMS))
         device->sm_count = small_number(options, LCA_OPTION_SMS);
-    return status;
+    return status == LCA_OK && lca_options_invent(options) ? set_limits(options, !is_named, device)
+                                                           : status;
 }
 
 static lca_status check_together(const lca_options *options, bool has_source)
@@ -210,7 +279,8 @@ static lca_status check_together(const lca_options *options, bool has_source)
                             rows[pairs[i].option].option.name, rows[pairs[i].needs].option.name);
     if (!has_source && !lca_options_has(options, LCA_OPTION_REGS) &&
         !lca_options_has(options, LCA_OPTION_TEXTBOOK) &&
-        !lca_options_has(options, LCA_OPTION_BLOCKS_PER_SM))
+        !lca_options_has(options, LCA_OPTION_BLOCKS_PER_SM) &&
+        !lca_options_ask_only_of_warps(options))
         return LCA_FAIL(LCA_ERR_ARGUMENT,
                         "no kernel is given; add --regs R (nvcc -Xptxas -v prints it), or --from "
                         "FILE with a build log or a binary");
@@ -257,6 +327,19 @@ static lca_problem problem_of(const lca_options *options)
     return problem;
 }
 
+/* An access along x alone lies the same under any block of whole warps. */
+static lca_status stand_in_block(const char *access, lca_problem *problem)
+{
+    lca_pattern pattern;
+    lca_status status = lca_access_read(access, &pattern);
+    if (status == LCA_OK && (pattern.stride[1] || pattern.stride[2]))
+        return LCA_FAIL(
+            LCA_ERR_ARGUMENT,
+            "--access '%s' depends on the block's shape; add one, such as --block 16x16", access);
+    problem->block[0] = USUAL_BLOCK;
+    return status;
+}
+
 lca_status lca_options_launch(const lca_options *options, const lca_kernel *source,
                               lca_kernel *kernel, lca_problem *problem)
 {
@@ -279,7 +362,10 @@ lca_status lca_options_launch(const lca_options *options, const lca_kernel *sour
         problem->dynamic_smem += kernel->static_smem;
         kernel->static_smem = 0;
     }
-    return check_together(options, source != NULL);
+    lca_status status = check_together(options, source != NULL);
+    if (status == LCA_OK && !source && !problem->block[0] && lca_options_ask_only_of_warps(options))
+        status = stand_in_block(options->access, problem);
+    return status;
 }
 
 size_t lca_options_top(const lca_options *options)
@@ -338,6 +424,8 @@ void lca_options_write(const lca_options *options, lca_text *out)
         lca_text_add(out, " --%s", rows[id].option.name);
         if (rows[id].kind == GPU)
             lca_write_shell_word(options->gpu, out);
+        else if (rows[id].kind == ACCESS)
+            lca_write_shell_word(options->access, out);
         else if (rows[id].kind == MAPPING)
             lca_write_shell_word(mappings[setting->numbers[0]], out);
         else if (rows[id].kind != SWITCH)

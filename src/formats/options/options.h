@@ -4,6 +4,7 @@
 #define LCA_FORMATS_OPTIONS_OPTIONS_H
 
 #include "base/text.h"
+#include "formats/options/access.h"
 
 typedef struct lca_option {
     const char *name;  /* "regs" */
@@ -15,6 +16,10 @@ typedef enum lca_option_id {
     /* The device. */
     LCA_OPTION_GPU,
     LCA_OPTION_SMS,
+    LCA_OPTION_THREADS_PER_SM,
+    LCA_OPTION_MAX_BLOCKS_PER_SM,
+    LCA_OPTION_REGS_PER_SM,
+    LCA_OPTION_SMEM_PER_SM,
     /* The kernel. */
     LCA_OPTION_REGS,
     LCA_OPTION_SMEM,
@@ -37,6 +42,7 @@ typedef enum lca_option_id {
     LCA_OPTION_SQUARE,
     LCA_OPTION_COOPERATIVE,
     LCA_OPTION_CLUSTER,
+    LCA_OPTION_ACCESS,
     LCA_OPTION_TEXTBOOK,
     /* The answer. */
     LCA_OPTION_TOP,
@@ -59,7 +65,9 @@ typedef struct lca_setting {
 /* Starts as {0}, owns no memory, and may be copied. */
 typedef struct lca_options {
     lca_setting settings[LCA_OPTION_COUNT];
-    char gpu[256]; /* As typed. */
+    char gpu[256]; /* As typed, as is the next. */
+    char access[LCA_ACCESS_BYTES];
+    bool about_warps; /* The command itself asks only how the block's warps lie. */
 } lca_options;
 
 /* `name` has no dashes, and `value` is ignored for a switch. LCA_ERR_ARGUMENT for an unknown name,
@@ -77,7 +85,21 @@ static inline uint64_t lca_options_number(const lca_options *options, lca_option
     return options->settings[id].numbers[0];
 }
 
-/* The device to advise for: `source` (from a dump or a live GPU) or else --gpu, with --sms. */
+/* What --access was set to, or NULL. */
+static inline const char *lca_options_access(const lca_options *options)
+{
+    return lca_options_has(options, LCA_OPTION_ACCESS) ? options->access : NULL;
+}
+
+/* Whether they give any of an SM's limits, which with no GPU named make an invented one. */
+bool lca_options_invent(const lca_options *options);
+
+/* Whether, with no kernel from a file, they ask only how warps lie on the data. That needs neither
+ * a kernel's figures nor a certain GPU. */
+bool lca_options_ask_only_of_warps(const lca_options *options);
+
+/* The device to advise for: `source` (from a dump or a live GPU), or else --gpu, or else an
+ * invented one; each with --sms and the limits that were given. */
 lca_status lca_options_device(const lca_options *options, const lca_device *source,
                               lca_device *device);
 
