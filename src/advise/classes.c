@@ -58,12 +58,17 @@ static uint64_t exact_class(uint32_t dims, uint64_t threads)
     return found;
 }
 
+void lca_rounded_size(const lca_problem *problem, uint64_t size[3])
+{
+    for (uint32_t axis = 0; axis < 3; axis++)
+        size[axis] = axis < problem->dims ? rounded_up(problem->dims, problem->size[axis]) : 1;
+}
+
 void lca_size_class(const lca_inputs *inputs, uint64_t size[3])
 {
     const lca_problem *problem = &inputs->problem;
     uint64_t extents[3];
-    for (uint32_t axis = 0; axis < 3; axis++)
-        size[axis] = axis < problem->dims ? rounded_up(problem->dims, problem->size[axis]) : 1;
+    lca_rounded_size(problem, size);
     if (!inputs->cover.is_proved && !inputs->needs.exact_axes && !(problem->flags & LCA_EXACT))
         return;
     lca_inputs_extents(inputs, problem->size, extents);
@@ -81,4 +86,53 @@ void lca_size_class(const lca_inputs *inputs, uint64_t size[3])
                          ? lca_product(exact_class(problem->dims, extents[axis]), per_thread)
                          : problem->size[axis];
     }
+}
+
+/* The least extent that is rounded up to `top`. */
+static uint64_t least_of_class(uint32_t dims, uint64_t top)
+{
+    uint64_t least = top;
+    for (uint64_t step = (uint64_t)1 << 63; step; step /= 2)
+        if (step < least && rounded_up(dims, least - step) == top)
+            least -= step;
+    return least;
+}
+
+static bool suits_corner(const lca_inputs *inputs, const lca_candidate *candidate,
+                         const uint64_t size[3])
+{
+    uint64_t extents[3];
+    uint32_t grid[3];
+    lca_inputs_extents(inputs, size, extents);
+    uint32_t exact_axes = lca_exact_axes(inputs, extents);
+    for (int axis = 0; axis < 3; axis++)
+        if (!extents[axis] || ((exact_axes >> axis & 1) && extents[axis] > 1))
+            return false;
+    return !(exact_axes & lca_ragged_axes(inputs, size)) &&
+           !lca_fit_grid(inputs, candidate, size, grid).rule &&
+           lca_launch_safety(inputs, candidate->block, grid, size) == inputs->safety;
+}
+
+/* A grid grows with each extent. Unless a block must divide the size, every rule and the proof only
+ * bound those from above or below, so what holds at both ends of a class holds between them. */
+bool lca_suits_class(const lca_inputs *inputs, const lca_candidate *candidate)
+{
+    const lca_problem *problem = &inputs->problem;
+    uint64_t least[3];
+    uint64_t most[3];
+    lca_rounded_size(problem, most);
+    for (int axis = 0; axis < 3; axis++)
+        least[axis] = least_of_class(problem->dims, most[axis]);
+    return problem->dims && !(inputs->kernel.flags & LCA_KERNEL_GRID_OF_CLUSTERS) &&
+           suits_corner(inputs, candidate, least) && suits_corner(inputs, candidate, most);
+}
+
+void lca_plain_grid(const lca_inputs *inputs, const lca_candidate *candidate, uint32_t grid[3])
+{
+    uint64_t extents[3];
+    uint64_t wide[3];
+    lca_inputs_extents(inputs, inputs->problem.size, extents);
+    lca_grid_of(inputs, candidate, extents, wide);
+    for (int axis = 0; axis < 3; axis++)
+        grid[axis] = (uint32_t)wide[axis];
 }

@@ -179,7 +179,12 @@ typedef struct class_key {
     uint64_t smem;
 } class_key;
 
-LCA_TABLE(advised, class_key, lca_candidate, 32768);
+typedef struct class_advice {
+    lca_candidate candidate;
+    uint64_t suits_class; /* As lca_suits_class() says. */
+} class_advice;
+
+LCA_TABLE(advised, class_key, class_advice, 32768);
 
 /* The largest dynamic_smem that shares a ranking with the problem's. It is within an eighth, or
  * 512 bytes, and lets as many blocks onto an SM. */
@@ -203,33 +208,65 @@ static uint64_t smem_class(const lca_inputs *inputs)
     return lca_least(lca_round_up(asked, step), most - fixed);
 }
 
-/* Turns the candidate of a class into that of the call. */
-static bool narrow(const lca_call *call, uint64_t smem, lca_result *result)
+/* Turns the advice for a class into that for the call. */
+static inline bool narrow(const lca_call *call, uint64_t smem, const class_advice *advice,
+                          lca_result *result)
 {
-    result->candidate.dynamic_smem -= spare_smem(call, smem);
-    return (!smem || correct(call, &result->candidate) == LCA_OK) && lca_call_fits(call, result);
+    const lca_inputs *inputs = &call->prepared->inputs;
+    lca_candidate *candidate = &result->candidate;
+    *candidate = advice->candidate;
+    if (smem) {
+        candidate->dynamic_smem -= spare_smem(call, smem);
+        if (correct(call, candidate) != LCA_OK)
+            return false;
+    }
+    if (!advice->suits_class || candidate->resident_blocks != advice->candidate.resident_blocks)
+        return lca_call_fits(call, result);
+    lca_plain_grid(inputs, candidate, result->grid);
+    result->safety = inputs->safety;
+    return true;
 }
 
-static lca_status answer_from_class(lca_call *call, uint64_t smem, lca_result *result)
+/* For all that is not of a known class with no exact cover. */
+__attribute__((noinline)) static lca_status answer_slowly(lca_call *call, uint64_t smem,
+                                                          lca_result *result)
 {
     const lca_prepared *prepared = call->prepared;
+    const lca_inputs *inputs = &prepared->inputs;
     class_key key = {.prepared_id = prepared->id, .smem = smem};
-    lca_size_class(&prepared->inputs, key.size);
-    if (lca_table_get(&advised, &key, &result->candidate) && narrow(call, smem, result))
-        return LCA_OK;
+    class_advice advice;
+    lca_size_class(inputs, key.size);
+    if (lca_table_get(&advised, &key, &advice)) {
+        advice.suits_class = false;
+        if (narrow(call, smem, &advice, result))
+            return LCA_OK;
+    }
     size_t count = 0;
     lca_status status = confirm_with(call, smem, 1, &result->candidate, &count);
     if (status != LCA_OK)
         return status;
-    lca_candidate of_class = result->candidate;
-    of_class.dynamic_smem += spare_smem(call, smem);
+    advice.candidate = result->candidate;
+    advice.suits_class =
+        !inputs->problem.smem_callback && lca_suits_class(inputs, &advice.candidate);
+    advice.candidate.dynamic_smem += spare_smem(call, smem);
     key.prepared_id = prepared->id;
-    lca_size_class(&prepared->inputs, key.size);
-    lca_table_put(&advised, &key, &of_class);
+    lca_size_class(inputs, key.size);
+    lca_table_put(&advised, &key, &advice);
     return lca_call_fits(call, result)
                ? LCA_OK
                : LCA_FAIL(LCA_ERR_LAUNCH, "the problem's smem_callback gave two answers for one "
                                           "block; make it give one");
+}
+
+static inline lca_status answer_from_class(lca_call *call, uint64_t smem, lca_result *result)
+{
+    class_key key = {.prepared_id = call->prepared->id, .smem = smem};
+    class_advice advice;
+    lca_rounded_size(&call->prepared->inputs.problem, key.size);
+    return lca_table_get(&advised, &key, &advice) && advice.suits_class &&
+                   narrow(call, smem, &advice, result)
+               ? LCA_OK
+               : answer_slowly(call, smem, result);
 }
 
 lca_status lca_advised_answer(lca_call *call, lca_result *result)
@@ -238,7 +275,7 @@ lca_status lca_advised_answer(lca_call *call, lca_result *result)
     lca_status status = answer_from_class(call, smem, result);
     /* At the edge of a limit, the call's own amount may fit where its class does not. */
     if (status == LCA_ERR_LAUNCH && smem != call->problem->dynamic_smem)
-        status = answer_from_class(call, call->problem->dynamic_smem, result);
+        status = answer_slowly(call, call->problem->dynamic_smem, result);
     result->basis = call->prepared->has_traits ? LCA_FROM_CODE : LCA_FROM_SIZES;
     return status == LCA_OK ? lca_call_allow(call, &result->candidate) : status;
 }

@@ -76,6 +76,33 @@ START_TEST(advice_keeps_to_the_code_unless_told_to_ignore_it)
 }
 END_TEST
 
+/* The sizes cluster round powers of two, where classes, limits and the proof end. */
+START_TEST(a_cached_launch_and_its_verdict_are_those_of_fresh_advice)
+{
+    fake_kernel *kernel = KERNEL(&stub, .name = "fill", .regs = 32);
+    uint64_t seed = 1;
+    int proved = 0;
+    for (int i = 0; i < 3000; i++) {
+        uint64_t power = (uint64_t)1 << random_below(&seed, 34);
+        uint64_t offset = random_below(&seed, 1 + power / 16) >> random_below(&seed, 20);
+        lca_problem problem = lca_each(i % 2 ? power + offset : power - offset);
+        problem.per_thread[0] = i % 3 ? 0 : 4;
+        problem.flags = i % 5 ? 0 : LCA_EXACT;
+        lca_launch l;
+        lca_advice *advice = NULL;
+        lca_status status = advise_launch(kernel, problem, &l);
+        ck_assert_int_eq(status, lca_explain(kernel, problem, NULL, &advice));
+        if (status == LCA_OK)
+            ck_assert_msg(l.block.x == advice->choices[0]->block[0] &&
+                              l.grid.x == advice->choices[0]->grid[0] && l.safety == advice->safety,
+                          "size %llu", (unsigned long long)problem.size[0]);
+        proved += l.safety == LCA_SAFETY_PROVED;
+        lca_advice_free(advice);
+    }
+    ck_assert(proved > 1000 && proved < 3000);
+}
+END_TEST
+
 START_TEST(a_kernel_with_no_ptx_is_advised_from_sizes)
 {
     ck_assert_uint_eq(advised("absent").basis, LCA_FROM_SIZES);
@@ -168,6 +195,7 @@ START_TEST(reading_recovers_from_each_failed_allocation)
 END_TEST
 
 RUN_TESTS("a program's own code", advice_keeps_to_the_code_unless_told_to_ignore_it,
+          a_cached_launch_and_its_verdict_are_those_of_fresh_advice,
           a_kernel_with_no_ptx_is_advised_from_sizes, the_ptx_that_the_kernel_came_from_is_read,
           static_namesakes_count_only_if_they_agree, a_stub_in_no_file_finds_nothing,
           a_digest_follows_the_code, a_tuning_from_release_0_1_is_used_while_its_code_is_unchanged,
