@@ -17,6 +17,7 @@ from cases import Case
 T = TypeVar("T")
 KERNELS_PER_FILE = 25
 SIZES_PER_KERNEL = 2
+SECOND_SERIES = 2400  # From this number on, kernels mostly use SECOND_TERMS.
 # Picoseconds of a large GPU for each element. They only keep problems to a size that is quick.
 STEP, CACHED, STREAMED, SCATTERED = 0.04, 0.25, 1.4, 6.0
 
@@ -50,6 +51,8 @@ class Kernel:
         self.costs: list[Callable[[Size], float]] = [lambda _: 1.0]
         self.mapping, self.dims = "each", 1
         self.square = False
+        self.side = 0  # of a square problem whose size is compiled in
+        self.is_second = number >= SECOND_SERIES
         self.at = "i"  # the element's place in an array
         self.options: dict[str, Any] = {}
 
@@ -210,8 +213,10 @@ def uneven_work(k: Kernel) -> None:
         [
             f"for (int j = h % {most}; j > 0; j--) {step}",
             f"if (h % {k.pick([2, 10, 50])} == 0) for (int j = 0; j < {most}; j++) {step}",
-            f"while (h % {most}) {{ h = h * 1664525 + 1013904223 >> 3 ^ {k.at}; {step} if (++c > "
-            f"{2 * most}) break; }}",
+            (
+                f"while (h % {most}) {{ h = h * 1664525 + 1013904223 >> 3 ^ {k.at}; {step} if (++c > "
+                f"{2 * most}) break; }}"
+            ),
         ]
     )
     k.add(f"unsigned h = {a}[{k.at}], c = 0; {loop} v += c;", STEP * 12 * most)
@@ -492,6 +497,80 @@ def halo_tile(k: Kernel) -> None:
     k.add(f"{loops} v += cells[{line}threadIdx.x + dx];", 3 + rows * r / 2)
 
 
+# ---- Terms of the second series: whole rows and columns, tables of rows, cut windows ----
+
+
+def rows_of(k: Kernel, most: int) -> tuple[str, str, Amount]:
+    """A loop's bound, and the pitch of the rows that it walks, which may be compiled in."""
+    if k.chance(0.4):
+        k.square, k.side = True, k.side or k.length(most // 16, most)
+        bound = k.pick(["nx", k.parameter("int", lambda s: ["int", s.x])])
+        return bound, str(k.side), lambda s: s.x
+    count = k.length(most // 64, most)
+    bound = k.integer(count)
+    return bound, k.pick({bound: 3, str(count): 1}), lambda _: count
+
+
+def passes(k: Kernel) -> None:
+    """Each thread goes over its row or column up to three times."""
+    (bound, pitch, trips), along = rows_of(k, 4096), k.chance(0.65)
+    place = f"i * {pitch} + j" if along else f"j * {k.side or 'n'} + i"
+    a, out = (k.output(lambda s: (s.n + 1) * trips(s)) for _ in range(2))
+    head = f"for (int j = 0; j < {k.pick({bound: 8, f'i % {bound}': 1})}; j++)"
+    cost = 2 * STREAMED
+    for _ in range(k.pick({1: 5, 2: 2})):
+        term = k.function(f"{a}[{place}]") + k.pick(["", f" * {k.array(trips)}[j]"])
+        if k.chance(0.4):
+            k.add(f"{head} {k.output()}[i] += {term};", cost, trips)
+        else:
+            k.add(f"{head} v += {term};", cost, trips)
+    if k.chance(0.4):
+        k.add(f"{head} {out}[{place}] {k.pick(['=', '+='])} {a}[{place}] * v;", 2 * cost, trips)
+
+
+def matrix_product(k: Kernel) -> None:
+    bound, pitch, trips = rows_of(k, 768)
+    head, terms = f"for (int j = 0; j < {bound}; j++)", []
+    right = k.pick([f"j * {k.side or 'w'} + x", f"x * {pitch} + j"])
+    for _ in range(k.pick({1: 4, 2: 1})):
+        a, b = (k.array(lambda s: max(s) * trips(s)) for _ in range(2))
+        terms.append(f"{a}[y * {pitch} + j] * {b}[{right}]")
+    target = k.pick(["v", f"{k.output()}[at]"])
+    k.add(f"{head} {target} += {' + '.join(terms)};", 0.7 * len(terms), trips)
+
+
+def table_rows(k: Kernel) -> None:
+    """Data chooses a row of a table for each run of elements, to read or to add to."""
+    width, rows = k.length(8, 1024), k.length(64, 32768)
+    columns = k.integer(width)
+    chosen = k.indices(lambda s: ["below", s.n // width + 1, rows])
+    place = (
+        f"{k.output(lambda _: rows * width)}[{chosen}[i / {columns}] * {columns} + i % {columns}]"
+    )
+    k.add(k.pick({f"v += {place};": 3, f"atomicAdd(&{place}, {k.array()}[i]);": 2}), 4)
+
+
+def cut_window(k: Kernel) -> None:
+    """The loops stop at the image's edge."""
+    r = k.pick([1, 2, 3, 4, 7])
+    radius, a = k.integer(r, 0.4), k.array(kind=k.pick(["float", "unsigned char"]))
+    loops = " ".join(
+        f"for (int {c}2 = max({c} - {radius}, 0); {c}2 <= min({c} + {radius}, {side} - 1); {c}2++)"
+        for c, side in ("yh", "xw")
+    )
+    k.add(f"{loops} v += {k.function(f'{a}[y2 * w + x2]')};", 0.6 * (2 * r + 1) ** 2)
+
+
+def short_rows(k: Kernel) -> None:
+    """A sparse matrix whose rows are padded to one length."""
+    most = k.length(4, 48)
+    place = k.pick({f"i * {most} + j": 2, "j * n + i": 1})
+    bound = k.pick([str(most), k.indices(lambda s: ["below", s.n, most + 1]) + "[i]"])
+    term = f"{k.array(lambda s: s.n * most)}[{place}] * "
+    term += f"{k.array(lambda s: s.n + 2048)}[{k.targets(most)}[{place}]]"
+    k.sum(f"for (int j = 0; j < {bound}; j++)", term, SCATTERED, lambda _: most)
+
+
 # ---- Ends ----
 
 
@@ -612,10 +691,17 @@ PLANE: dict[Idiom, float] = {
     halo_tile: 2,
 }
 ENDS: dict[Idiom, float] = {store: 14, store_fields: 1.5, scatter: 0.8, add_to_few: 0.8}
+SECOND_TERMS: dict[tuple[str, int], dict[Idiom, float]] = {
+    ("each", 1): {passes: 9, table_rows: 1.5, short_rows: 1.5, neighbours: 2, struct_fields: 1},
+    ("each", 2): {matrix_product: 5, cut_window: 2, resampled: 2, margins: 2, star: 1},
+    ("stride", 1): {streams: 6, table_rows: 1},
+}
 
 
 def compose(k: Kernel, terms: dict[Idiom, float], ends: dict[Idiom, float]) -> str:
-    for _ in range(k.pick({1: 6, 2: 3, 3: 0.7})):
+    if k.is_second:
+        terms = SECOND_TERMS.get((k.mapping, k.dims), terms)
+    for _ in range(1 if k.is_second else k.pick({1: 6, 2: 3, 3: 0.7})):
         k.pick(terms)(k)
     k.pick(ends)(k)
     return " ".join(k.body)
@@ -695,6 +781,8 @@ def row_kernel(k: Kernel, mapping: str) -> str:
 
 def size_of(k: Kernel) -> Size:
     """From a problem that leaves most of the GPU idle to one of about 100 microseconds."""
+    if k.side:
+        return Size(*[k.side] * k.dims)
     least = 200 if k.dims == 1 and sum(c(Size(500)) for c in k.costs) > 150 else 3000
     for _ in range(200):
         n = k.between(k.pick({least: 5, 100000: 2, 2000000: 3}), 6e7)

@@ -39,7 +39,7 @@ class Effort:
     slowest: float  # microseconds, past which a case is left out
 
 
-QUICK, STEADY = Effort(72, 50, 10, 3, 600), Effort(0, 200, 40, 3, 5000)
+QUICK, STEADY = Effort(72, 50, 10, 3, 900), Effort(0, 200, 40, 3, 5000)
 
 
 class Gpu:
