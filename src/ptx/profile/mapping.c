@@ -131,6 +131,11 @@ static void read_bound(ptx_analysis *analysis, ptx_value test, uint32_t at)
             continue;
         ptx_value bound = lca_value_without(pool, index, ON_THREADS | ON_BLOCKS | ON_LOOPS);
         bound = unit > 0 ? value_scale(pool, bound, -1) : bound;
+        /* After x < r, a test of x < width - r shows that the first was only of a margin. */
+        ptx_value whole =
+            analysis->extent[axis] ? value_add(pool, bound, analysis->extent[axis]) : bound;
+        if (whole->term_count && whole->term_count < bound->term_count)
+            analysis->extent[axis] = whole;
         if (!analysis->extent[axis] && leading_coefficient(bound) > 0) {
             analysis->extent[axis] = bound;
             /* Either 4 * i < n or i < n / 4. */

@@ -431,3 +431,17 @@ KERNEL nest_in_two_versions(const float *a, float *best, int n, int rounds, int 
     }
     best[GX] = least;
 }
+
+// each 1-D
+// x parameter
+// !size_x
+KERNEL inside_a_margin(const float *a, float *b, int n, int radius)
+{
+    int i = GX;
+    if (i < radius || i >= n - radius)
+        return;
+    float sum = 0;
+    for (int k = -radius; k <= radius; k++)
+        sum += a[i + k];
+    b[i] = sum;
+}
