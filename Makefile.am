@@ -1,6 +1,6 @@
 # One non-recursive build. Each folder lists its own files in a local.mk.
 ACLOCAL_AMFLAGS = -I m4
-AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir)/include -I$(top_srcdir)/src $(IO_CFLAGS)
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir)/include -I$(top_srcdir)/src $(IO_CFLAGS) $(DW_CFLAGS)
 # No fused multiply-add, so that every machine and the web page rank launches alike.
 AM_CFLAGS = -std=c11 -Wall -Wextra -pthread -ffp-contract=off -fno-math-errno
 
@@ -52,10 +52,12 @@ include src/formats/options/local.mk
 include src/formats/device/local.mk
 include src/formats/log/local.mk
 include src/formats/tunings/local.mk
+include src/formats/launches/local.mk
 include src/formats/local.mk
 include src/gate/local.mk
 include src/render/local.mk
 include src/teach/local.mk
+include src/inject/local.mk
 include src/cli/local.mk
 include src/web/local.mk
 include src/local.mk
@@ -71,6 +73,7 @@ include tests/runtime/local.mk
 include tests/formats/local.mk
 include tests/gate/local.mk
 include tests/teach/local.mk
+include tests/inject/local.mk
 include tests/cli/local.mk
 include tests/web/local.mk
 include tests/package/local.mk

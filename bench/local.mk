@@ -84,3 +84,11 @@ endif
 .PHONY: bench-proofs
 bench-proofs: bench/proofs$(EXEEXT)
 	$(top_srcdir)/bench/proofs.py --nvcc '$(NVCC)' bench/proofs
+
+# What `lcadvise run` adds to a launch, which needs a GPU.
+EXTRA_DIST += bench/run.py bench/run_overhead.cu
+CLEANFILES += run_overhead
+.PHONY: bench-run
+bench-run: all
+	$(NVCC) -O3 -arch=native -o run_overhead $(srcdir)/bench/run_overhead.cu
+	python3 $(srcdir)/bench/run.py ./lcadvise launch ./run_overhead

@@ -5,7 +5,10 @@ AC_ARG_WITH([io],
   [], [with_io=yes])
 AS_IF([test "$with_io" != no],
   [PKG_CHECK_MODULES([IO], [libelf libzstd liblz4 jansson], [],
-    [AC_MSG_ERROR([install the development packages of libelf, libzstd, liblz4 and Jansson, or pass --without-io])])])
+    [AC_MSG_ERROR([install the development packages of libelf, libzstd, liblz4 and Jansson, or pass --without-io])])
+   dnl Only the command links this, to find the line of a launch.
+   PKG_CHECK_MODULES([DW], [libdw], [],
+    [AC_MSG_ERROR([install the development package of libdw, or pass --without-io])])])
 dnl What a static link of liblcadvise needs. Naming lca_read_own_code draws in the code reader.
 LIBRARY_NEEDS=-ldl
 STATIC_LINK_FLAGS=

@@ -31,7 +31,7 @@ def faults() -> Iterator[str]:
             continue
         if f"src/{name(path)}" not in (path.parent / "local.mk").read_text():
             yield f"{name(path)}: its folder's local.mk does not list it"
-        if SYSTEM_CALL.search(text) and not name(path).startswith("base/os"):
+        if SYSTEM_CALL.search(text) and not name(path).startswith(("base/os", "inject/")):
             yield f"{name(path)}: reach the operating system through base/os.h"
         module = name(path.with_suffix(""))
         for header in map(Path, re.findall(r'^#include "(.+)"', text, re.MULTILINE)):

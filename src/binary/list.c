@@ -141,6 +141,8 @@ void lca_listed_problem(const lca_listed *item, lca_problem *problem)
         problem->dims = launch->dims;
         memcpy(problem->size, launch->size, sizeof problem->size);
     }
+    if (!problem->mapping)
+        problem->mapping = launch->mapping;
     if (!problem->dynamic_smem && !problem->smem_per_thread && !problem->smem_callback)
         problem->dynamic_smem = launch->dynamic_smem;
     if (!problem->cluster)

@@ -250,13 +250,15 @@ static int print_footer(const answers *all, const row *rows)
     if (has_unproved)
         lca_text_add(out, "An unproved kernel may compute something else under another launch.\n");
     if (!lca_options_has(all->asked.options, LCA_OPTION_SIZE) &&
-        !lca_options_has(all->asked.options, LCA_OPTION_GRID))
+        !lca_options_has(all->asked.options, LCA_OPTION_GRID) && !loaded->launches.count)
         lca_text_add(out,
                      "With no --size, a grid only fills the GPU, as for a grid-stride loop.\n");
     if (loaded->no_gpu)
         lca_text_add(
             out, "No GPU was found here. For a full report choose one with --gpu NAME\n"
                  "(lcadvise gpus lists them), or give a pasted deviceQuery as --device FILE.\n");
+    else if (loaded->launches.count)
+        lca_text_add(out, "%zu launches. For a full report add --explain.\n", loaded->count);
     else if (loaded->parsed)
         lca_text_add(out, "%zu kernels, worst first. For a full report add --kernel NAME%s.\n",
                      loaded->count,
@@ -279,7 +281,7 @@ int print_table(answers *all)
     bool filled = true;
     for (size_t i = 0; filled && i < loaded->count; i++)
         filled = fill_row(all, &loaded->jobs[i], &rows[i]);
-    if (filled && loaded->parsed)
+    if (filled && loaded->parsed && !loaded->launches.count)
         qsort(rows, loaded->count, sizeof *rows, compare_worst_first);
     int status = filled ? print_rows(all, rows) : complain_of_error();
     if (filled && status == STATUS_DONE)

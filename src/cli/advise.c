@@ -17,6 +17,7 @@ static const command_syntax syntax = {
              "architecture that each kernel was compiled for.\n"
              "\n"
              "Commands (each has its own --help):\n"
+             "  run        find, measure and fix the slow launches of a program\n"
              "  gpus       list the GPUs that --gpu knows\n"
              "  devices    describe the GPUs of this machine or of a dump\n"
              "  calibrate  measure this machine's GPU, and write a device file\n"
@@ -36,7 +37,7 @@ static const command_syntax syntax = {
                "  lcadvise --gpu a100 --from app --kernel transpose --size 4096x4096\n"
                "  nvcc -Xptxas -v -c app.cu 2>&1 | lcadvise --from -\n",
     .takes = TAKES_GPU | TAKES_DUMP | TAKES_FROM | TAKES_KERNEL | TAKES_PROBLEM | TAKES_ANSWER |
-             TAKES_JSON,
+             TAKES_JSON | TAKES_LAUNCHES,
 };
 
 static void write_report(const lca_options *options, const lca_answer *found, const char *name,

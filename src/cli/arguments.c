@@ -165,6 +165,8 @@ static lca_status read_all(const parser *state, int argc, char **argv)
             status = take_option(state, listed, word, code == ':' ? NULL : optarg, argv[optind]);
         else
             status = refuse_option(state, word);
+        if (code == WORD && state->syntax->takes & TAKES_PROGRAM)
+            break;
     }
     for (; status == LCA_OK && optind < argc; optind++)
         status = take_word(state, argv[optind]);
@@ -175,6 +177,15 @@ static lca_status check_inputs(const command_arguments *arguments)
 {
     if (arguments->kernel_name && !arguments->from_path && !arguments->word_count)
         return LCA_FAIL(LCA_ERR_ARGUMENT, "--kernel needs --from, the file that holds it; add it");
+    const char *launches = arguments->launches_path;
+    const char *from = arguments->word_count ? arguments->words[0] : arguments->from_path;
+    if (launches && !from)
+        return LCA_FAIL(LCA_ERR_ARGUMENT,
+                        "--launches needs --from, the file that holds the kernels; add it");
+    if (launches && strcmp(launches, "-") == 0 && strcmp(from, "-") == 0)
+        return LCA_FAIL(
+            LCA_ERR_ARGUMENT,
+            "--from and --launches cannot both read standard input; save one to a file");
     if (arguments->index && arguments->named_device_count == 1 && !arguments->device_path)
         return LCA_FAIL(LCA_ERR_ARGUMENT,
                         "--index picks a GPU of a dump or of this machine; drop it or --gpu");

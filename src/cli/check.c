@@ -8,6 +8,8 @@
 
 #include "base/decode.h"
 #include "base/file.h"
+#include "cli/sources.h"
+#include "formats/launches/select.h"
 #include "gate/baseline.h"
 #include "render/advice_json.h"
 
@@ -46,7 +48,8 @@ static const command_syntax syntax = {
                "  lcadvise check --from app --baseline kernels.json --update\n"
                "  lcadvise check --from app --baseline kernels.json\n"
                "  lcadvise check --from a.o b.o --gpu a100 --min-occupancy 50 --no-spills\n",
-    .takes = TAKES_GPU | TAKES_DUMP | TAKES_FROM | TAKES_SEVERAL_FILES | TAKES_JSON,
+    .takes =
+        TAKES_GPU | TAKES_DUMP | TAKES_FROM | TAKES_SEVERAL_FILES | TAKES_LAUNCHES | TAKES_JSON,
     .options = own_options,
     .option_count = LCA_COUNT(own_options),
     .max_words = SIZE_MAX,
@@ -60,6 +63,7 @@ static const char *const outcome_names[] = {"note", "waived", "unchecked", "fail
 typedef struct source {
     lca_file file;
     lca_kernels *parsed;
+    lca_kernels *launched;
     lca_kernels *named;
 } source;
 
@@ -70,6 +74,7 @@ typedef struct checking {
     lca_problem problem;
     lca_file baseline;
     lca_file_lock update_lock;
+    lca_launches launches;
     source *sources; /* One for each word. */
     const lca_kernels **lists;
     size_t list_count;
@@ -177,10 +182,13 @@ static lca_status load_source(checking *job, const char *path, source *loaded)
     status = lca_kernels_parse(file->bytes, file->length, file->name, &loaded->parsed);
     if (status == LCA_ERR_NOT_FOUND && job->arguments.word_count > 1)
         return LCA_OK;
+    if (status == LCA_OK && job->arguments.launches_path)
+        status = lca_launches_select_all(&job->launches, loaded->parsed, &loaded->launched);
+    const lca_kernels *all = loaded->launched ? loaded->launched : loaded->parsed;
     if (status == LCA_OK && name)
-        status = lca_kernels_select(loaded->parsed, name, NULL, &loaded->named);
+        status = lca_kernels_select(all, name, NULL, &loaded->named);
     if (status == LCA_OK)
-        job->lists[job->list_count++] = name ? loaded->named : loaded->parsed;
+        job->lists[job->list_count++] = name ? loaded->named : all;
     return status;
 }
 
@@ -190,11 +198,15 @@ static lca_status load_sources(checking *job)
     job->sources = calloc(count, sizeof *job->sources);
     job->lists = calloc(count, sizeof(const lca_kernels *));
     lca_status status = job->sources && job->lists ? LCA_OK : LCA_FAIL_MEMORY();
+    if (status == LCA_OK)
+        status = load_launches(&job->arguments, &job->launches);
     for (size_t i = 0; i < count && status == LCA_OK; i++)
         status = load_source(job, job->arguments.words[i], &job->sources[i]);
     if (status == LCA_OK && !job->list_count)
         return LCA_FAIL(LCA_ERR_NOT_FOUND, "none of the %zu files has a kernel; %s", count,
                         lca_error());
+    if (status == LCA_OK && job->arguments.launches_path)
+        return check_launches_found(&job->launches, job->lists[0]);
     return status;
 }
 
@@ -203,11 +215,13 @@ static void release(checking *job)
     lca_verdict_free(job->verdict);
     for (size_t i = 0; job->sources && i < job->arguments.word_count; i++) {
         lca_kernels_free(job->sources[i].named);
+        lca_kernels_free(job->sources[i].launched);
         lca_kernels_free(job->sources[i].parsed);
         lca_file_close(&job->sources[i].file);
     }
     free(job->lists);
     free(job->sources);
+    lca_launches_free(&job->launches);
     lca_file_close(&job->baseline);
 }
 

@@ -15,6 +15,7 @@ int command_advise(int argc, char **argv);
 int command_gpus(int argc, char **argv);
 int command_devices(int argc, char **argv);
 int command_calibrate(int argc, char **argv);
+int command_run(int argc, char **argv);
 int command_check(int argc, char **argv);
 int command_plot(int argc, char **argv);
 int command_exercise(int argc, char **argv);
@@ -32,7 +33,9 @@ enum {
     TAKES_ANSWER = 32,  /* --top, --blocks-per-sm, --explain */
     TAKES_JSON = 64,
     TAKES_SEVERAL_DEVICES = 128, /* --gpu and --device may be repeated and mixed. */
-    TAKES_SEVERAL_FILES = 256    /* Each --from also counts as a word. */
+    TAKES_SEVERAL_FILES = 256,   /* Each --from also counts as a word. */
+    TAKES_LAUNCHES = 512,        /* --launches */
+    TAKES_PROGRAM = 1024         /* All after the first word is words, options or not. */
 };
 
 enum { MAX_OWN_OPTIONS = 12, MAX_NAMED_DEVICES = 16 };
@@ -60,6 +63,7 @@ typedef struct command_arguments {
     const char *index;
     const char *from_path;
     const char *kernel_name;
+    const char *launches_path;
     const char *json;
     const char *own[MAX_OWN_OPTIONS]; /* In the order of the syntax's options; "" for a switch. */
     named_device named_devices[MAX_NAMED_DEVICES]; /* In order; the fields above hold the first. */

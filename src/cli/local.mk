@@ -16,12 +16,17 @@ src_libcli_la_SOURCES = \
 	src/cli/page.c \
 	src/cli/plot.c \
 	src/cli/probes.c src/cli/probes.h \
+	src/cli/run.c \
+	src/cli/run_program.c src/cli/run_program.h \
+	src/cli/run_report.c src/cli/run_report.h \
+	src/cli/run_sites.c src/cli/run_sites.h \
+	src/cli/run_text.c \
 	src/cli/save.c src/cli/save.h \
 	src/cli/sources.c src/cli/sources.h
 
 # All but main(), so that tests can call a command with allocations failing.
 noinst_LTLIBRARIES += src/libcli.la
-command_libs = src/libcli.la src/libreport.la src/libcore.la
+command_libs = src/libcli.la src/librecord.la src/libreport.la src/libcore.la $(DW_LIBS)
 
 bin_PROGRAMS += lcadvise
 lcadvise_SOURCES = src/cli/main.c

@@ -15,9 +15,10 @@ static int command_help(int argc, char **argv);
 static int command_version(int argc, char **argv);
 
 static const command commands[] = {
-    {"check", command_check},         {"devices", command_devices},   {"gpus", command_gpus},
-    {"plot", command_plot},           {"exercise", command_exercise}, {"page", command_page},
-    {"calibrate", command_calibrate}, {"help", command_help},         {"version", command_version},
+    {"run", command_run},         {"check", command_check},         {"devices", command_devices},
+    {"gpus", command_gpus},       {"plot", command_plot},           {"exercise", command_exercise},
+    {"page", command_page},       {"calibrate", command_calibrate}, {"help", command_help},
+    {"version", command_version},
 };
 
 static int refuse_command(const char *word)
@@ -68,12 +69,15 @@ static bool has_long_dash(const char *word)
 
 int main(int argc, char **argv)
 {
-    /* A closed pipe or a file size limit then fails a write, which is reported. */
-    signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
+    /* A closed pipe or a file size limit then fails a write, which is reported. A program would
+     * inherit this, so `run` sees to it in another way. */
+    if (argc < 2 || strcmp(argv[1], "run") != 0) {
+        signal(SIGPIPE, SIG_IGN);
+        signal(SIGXFSZ, SIG_IGN);
+    }
     if (argc < 2)
         return complain("no kernel is given; try lcadvise --regs 32 --smem 4096, or --help");
-    for (int i = 1; i < argc; i++) {
+    for (int i = 1; i < argc && strcmp(argv[i], "--") != 0; i++) {
         if (strcmp(argv[i], "--version") == 0)
             return command_version(argc, argv);
         if (has_long_dash(argv[i]))

@@ -14,6 +14,8 @@ static const lca_option index_option = {"index", "N",
 static const lca_option from_option = {"from", "FILE",
                                        "a build log, PTX, cubin, object, library or program"};
 static const lca_option kernel_option = {"kernel", "NAME", "which of its kernels, mangled or not"};
+static const lca_option launches_option = {"launches", "FILE",
+                                           "judge each launch that this launch file lists"};
 static const lca_option json_option = {"json", NULL, "print one JSON object per line"};
 static const lca_option help_option = {"help", NULL, "print this help"};
 
@@ -44,6 +46,8 @@ void list_options(const command_syntax *syntax, option_list *list)
         add(list, "Kernel", &from_option, offsetof(command_arguments, from_path));
         add(list, "Kernel", &kernel_option, offsetof(command_arguments, kernel_name));
     }
+    if (syntax->takes & TAKES_LAUNCHES)
+        add(list, "Kernel", &launches_option, offsetof(command_arguments, launches_path));
     if (syntax->takes & TAKES_KERNEL)
         add_range(list, "Kernel", LCA_OPTION_REGS, LCA_OPTION_CARVEOUT);
     if (syntax->takes & TAKES_PROBLEM)

@@ -5,7 +5,9 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "binary/list.h"
 #include "cli/live.h"
+#include "formats/launches/select.h"
 #include "formats/options/number.h"
 #include "gpu/target.h"
 
@@ -163,6 +165,48 @@ static lca_status find_architecture(const lca_options *options, uint32_t cc, sou
     return status == LCA_OK ? lca_options_device(options, &bare, &link->architecture) : status;
 }
 
+/* ---- Launch files ---- */
+
+lca_status load_launches(const command_arguments *arguments, lca_launches *launches)
+{
+    if (!arguments->launches_path)
+        return LCA_OK;
+    static const lca_option_id stated[] = {LCA_OPTION_BLOCK, LCA_OPTION_GRID};
+    for (size_t i = 0; i < LCA_COUNT(stated); i++)
+        if (lca_options_has(&arguments->options, stated[i]))
+            return LCA_FAIL(LCA_ERR_ARGUMENT, "--launches and --%s both give the launch; keep one",
+                            lca_option_at(stated[i])->name);
+    return lca_launches_read(arguments->launches_path, launches);
+}
+
+lca_status check_launches_found(const lca_launches *launches, const lca_kernels *kernels)
+{
+    size_t elsewhere = 0;
+    lca_status status = lca_launches_check_found(launches, kernels, &elsewhere);
+    if (status == LCA_OK && elsewhere)
+        complain("warning: %s: %zu of its %zu launches are of kernels in libraries, and are not "
+                 "judged",
+                 launches->source_name, elsewhere, launches->count);
+    return status;
+}
+
+static lca_status select_kernels(const command_arguments *arguments, const lca_device *device,
+                                 sources *loaded, lca_kernels **selection)
+{
+    if (!arguments->launches_path)
+        return lca_kernels_select(loaded->parsed, arguments->kernel_name, device, selection);
+    owned *all = own(loaded);
+    lca_status status =
+        all ? lca_launches_select(&loaded->launches, loaded->parsed, device, &all->selection)
+            : LCA_FAIL_MEMORY();
+    if (status == LCA_OK)
+        status = check_launches_found(&loaded->launches, loaded->parsed);
+    if (status != LCA_OK)
+        return status;
+    all->selection->source_name = loaded->launches.source_name;
+    return lca_kernels_select(all->selection, arguments->kernel_name, NULL, selection);
+}
+
 /* ---- Jobs ---- */
 
 static lca_status add_job(sources *loaded, lca_job each)
@@ -189,8 +233,7 @@ static lca_status pair_selection(const command_arguments *arguments, const lca_d
     owned *link = own(loaded);
     if (!link)
         return LCA_FAIL_MEMORY();
-    lca_status status =
-        lca_kernels_select(loaded->parsed, arguments->kernel_name, device, &link->selection);
+    lca_status status = select_kernels(arguments, device, loaded, &link->selection);
     if (status == LCA_ERR_LAUNCH && device) {
         lca_job refused = {.device = device};
         status = keep_error(loaded, &refused.refusal);
@@ -222,7 +265,9 @@ lca_status sources_load(const command_arguments *arguments, sources *loaded)
         return add_for_each_device(arguments, loaded, NULL, 0);
 
     lca_file *file = &loaded->file;
-    status = lca_file_read(arguments->from_path, LCA_LARGEST_BINARY, file);
+    status = load_launches(arguments, &loaded->launches);
+    if (status == LCA_OK)
+        status = lca_file_read(arguments->from_path, LCA_LARGEST_BINARY, file);
     if (status == LCA_OK)
         status = lca_kernels_parse(file->bytes, file->length, file->name, &loaded->parsed);
     if (status == LCA_OK && !loaded->devices.count)
@@ -241,6 +286,7 @@ void sources_free(sources *loaded)
         free(link);
     }
     lca_kernels_free(loaded->parsed);
+    lca_launches_free(&loaded->launches);
     lca_file_close(&loaded->file);
     free(loaded->devices.items);
     free(loaded->jobs);

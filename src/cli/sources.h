@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "cli/commands.h"
+#include "formats/launches/format.h"
 #include "render/answer.h"
 
 /* Starts as {0}. */
@@ -17,8 +18,15 @@ typedef struct sources {
     device_list devices;
     lca_file file;
     lca_kernels *parsed;
-    struct owned *owned; /* Selections, architectures and messages that the jobs point to. */
+    lca_launches launches; /* From --launches, if it was given. */
+    struct owned *owned;   /* Selections, architectures and messages that the jobs point to. */
 } sources;
+
+/* Reads --launches, if it was given. Free the launches after a failure too. */
+lca_status load_launches(const command_arguments *arguments, lca_launches *launches);
+
+/* Once they have been selected: fails if one names no kernel, and warns of those in libraries. */
+lca_status check_launches_found(const lca_launches *launches, const lca_kernels *kernels);
 
 /* At least one job. Warnings go to standard error. Free it after a failure too. */
 lca_status sources_load(const command_arguments *arguments, sources *loaded);

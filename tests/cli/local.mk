@@ -3,6 +3,7 @@ command_tests = \
 	tests/cli/test_calibrate.py \
 	tests/cli/test_check.py \
 	tests/cli/test_files.py \
+	tests/cli/test_launches.py \
 	tests/cli/test_manuals.py \
 	tests/cli/test_surroundings.py \
 	tests/cli/test_toolchain.py \

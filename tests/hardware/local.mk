@@ -1,6 +1,7 @@
 gpu_tests =
 gpu_test_headers = tests/hardware/gpu_test.h tests/hardware/resident.h
 EXTRA_DIST += $(gpu_test_headers) tests/hardware/run.py tests/hardware/test_examples.py
+EXTRA_DIST += tests/hardware/test_run.py tests/hardware/watched
 check_PROGRAMS += $(gpu_tests)
 TESTS += tests/hardware/test_examples.py
 AM_TESTS_ENVIRONMENT += export GPU_EXAMPLES='$(examples)' GPU_TESTS='$(gpu_tests)';
@@ -8,6 +9,9 @@ AM_TESTS_ENVIRONMENT += export GPU_EXAMPLES='$(examples)' GPU_TESTS='$(gpu_tests
 if HAVE_NVCC
 gpu_tests += tests/hardware/properties
 TESTS += tests/hardware/run.py
+endif
+if WITH_IO
+TESTS += tests/hardware/test_run.py
 endif
 if HAVE_CUDA_12_4
 gpu_tests += tests/hardware/runtime tests/hardware/driver tests/hardware/soak
@@ -40,6 +44,9 @@ tests/hardware/runtime.o tests/hardware/driver.o tests/hardware/soak.o: $(gpu_te
 check-gpu: all $(gpu_tests)
 if HAVE_NVCC
 	@$(AM_TESTS_ENVIRONMENT) python3 $(srcdir)/tests/hardware/run.py
+if WITH_IO
+	@$(AM_TESTS_ENVIRONMENT) python3 $(srcdir)/tests/hardware/test_run.py
+endif
 else
 	@echo "check-gpu needs nvcc; run configure again with it on PATH" >&2; exit 1
 endif

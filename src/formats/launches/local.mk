@@ -1,0 +1,3 @@
+io_sources += \
+	src/formats/launches/format.c src/formats/launches/format.h \
+	src/formats/launches/select.c src/formats/launches/select.h
