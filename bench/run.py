@@ -8,18 +8,23 @@ Each line of LIST is a name and a command. What the programs print is kept in --
 
 import argparse
 import json
+import os
 import shlex
 import statistics
 import subprocess
 import tempfile
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from subprocess import DEVNULL, PIPE, STDOUT
 
 REPEATS = 3
 # With its default metrics, and without changing the GPU's clocks.
 PEER = ["ncu", "--clock-control", "none", "--log-file", "/dev/null"]
 TIMED_OUT = 124
+WAYS = ["alone", "run", "ncu"]
+GPU = threading.Lock()
 
 
 def launch_cost(lcadvise: str, program: str, folder: Path) -> None:
@@ -44,27 +49,37 @@ def launch_cost(lcadvise: str, program: str, folder: Path) -> None:
     print(f"--apply replaced {row['applied']} of {row['count']} launches")
 
 
-def timed(command: list[str], limit: int, output: Path) -> tuple[float, int]:
-    """Seconds and exit status."""
-    began = time.monotonic()
-    with output.open("w") as file:
-        limited = ["timeout", "--kill-after=1", str(limit), *command]
-        status = subprocess.call(limited, stdin=subprocess.DEVNULL, stdout=file, stderr=file)
+def timed(command: list[str], limit: int, output: Path, mark: str) -> tuple[float, int]:
+    """Seconds and exit status. It has the GPU to itself until it prints the mark, or ends."""
+    limited = ["timeout", "--kill-after=1", str(limit), "stdbuf", "-oL", *command]
+    with output.open("wb") as file:
+        with GPU:
+            began = time.monotonic()
+            child = subprocess.Popen(limited, stdin=DEVNULL, stdout=PIPE, stderr=STDOUT)
+            assert child.stdout
+            for line in child.stdout:
+                file.write(line)
+                if mark and mark.encode() in line:
+                    break
+        file.write(child.stdout.read())
+    status = child.wait()
     return time.monotonic() - began, status
 
 
 def program_cost(options: argparse.Namespace, folder: Path, line: str) -> str:
     name, *command = shlex.split(line)
     report = folder / f"{name}.json"
-    prefixes = {"alone": [], "run": [options.lcadvise, "run", "--json", "-o", str(report), "--"]}
-    if options.peer_limit:
-        prefixes["ncu"] = PEER
+    prefixes = {
+        "alone": [],
+        "run": [options.lcadvise, "run", "--json", "-o", str(report), "--"],
+        "ncu": PEER,
+    }
     cells = [name]
-    for way, prefix in prefixes.items():
-        limit = options.peer_limit if way == "ncu" else options.limit
-        seconds, status = timed([*prefix, *command], limit, folder / f"{name}.{way}")
+    for way in options.ways:
+        output = folder / f"{name}.{way}"
+        seconds, status = timed([*prefixes[way], *command], options.limit, output, options.mark)
         failure = f" (exit {status})" if status else ""
-        cells.append(f">{limit}" if status == TIMED_OUT else f"{seconds:.1f}{failure}")
+        cells.append(f">{options.limit}" if status == TIMED_OUT else f"{seconds:.1f}{failure}")
     rows = list(map(json.loads, report.read_text().splitlines())) if report.exists() else []
     total = sum(row["total_nanoseconds"] for row in rows)
     saved = sum(row["saved_nanoseconds"] for row in rows)
@@ -79,9 +94,9 @@ def main() -> None:
     parser.add_argument("what", choices=["launch", "programs"])
     parser.add_argument("file")
     parser.add_argument("--keep", type=Path)
-    parser.add_argument("--jobs", type=int, default=1, help="programs at once, on the one GPU")
+    parser.add_argument("--ways", nargs="+", choices=WAYS, default=WAYS)
+    parser.add_argument("--mark", help="what a program prints once it is done with the GPU")
     parser.add_argument("--limit", type=int, default=600, help="seconds for each run")
-    parser.add_argument("--peer-limit", type=int, default=600, help="0 leaves the peer out")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         folder = options.keep or Path(scratch)
@@ -89,9 +104,9 @@ def main() -> None:
         if options.what == "launch":
             launch_cost(options.lcadvise, options.file, folder)
             return
-        print("program\talone s\trun s\t" + "ncu s\t" * bool(options.peer_limit) + "GPU ms\tsaved")
+        print("program", *(f"{way} s" for way in options.ways), "GPU ms", "saved", sep="\t")
         lines = Path(options.file).read_text().splitlines()
-        with ThreadPoolExecutor(options.jobs) as pool:
+        with ThreadPoolExecutor(os.cpu_count() if options.mark else 1) as pool:
             for row in pool.map(lambda line: program_cost(options, folder, line), lines):
                 print(row, flush=True)
 
