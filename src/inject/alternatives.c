@@ -61,18 +61,28 @@ bool lca_sighting_refit(const lca_sighting *seen, lca_sides *other)
     return lca_proof_same_work(proof, &bounds, &seen->sides, other);
 }
 
-size_t lca_alternatives(const lca_sighting *seen, lca_sides found[MOST_ALTERNATIVES])
+/* The size, if the arguments show it. Or else a proved launch is itself the measure of the work,
+ * and for any other its threads stand in. */
+static lca_problem work_of(const lca_sighting *seen)
 {
-    const lca_watched *watched = seen->watched;
     lca_problem problem = LCA_PROBLEM_INIT;
     problem.dynamic_smem = seen->dynamic_smem;
     lca_sighting_size(seen, problem.size);
     bool has_size = problem.size[0];
+    if (!has_size && seen->watched->code.proof.is_proved)
+        return lca_sighting_problem(seen);
     for (uint32_t axis = 0; axis < 3; axis++) {
         if (!has_size)
             problem.size[axis] = threads_along(&seen->sides, (int)axis);
         problem.dims = problem.size[axis] > 1 || !axis ? axis + 1 : problem.dims;
     }
+    return problem;
+}
+
+size_t lca_alternatives(const lca_sighting *seen, lca_sides found[MOST_ALTERNATIVES])
+{
+    const lca_watched *watched = seen->watched;
+    lca_problem problem = work_of(seen);
     lca_advice *advice = NULL;
     size_t count = 0;
     lca_status status = lca_sighting_advise(seen, &problem, CHOICES_ASKED_FOR, &advice);

@@ -199,6 +199,7 @@ class Applying(RunTest):
         self.assertEqual(self.applied("ex"), 1)
 
     def test_each_call_is_checked_against_its_own_arguments(self):
+        self.edit(lambda launch: launch["instead"].update(block=[256]))
         self.assertEqual(self.applied("half"), 1)
         self.assertEqual(self.applied("short"), 0)
 
