@@ -217,10 +217,13 @@ void lca_exercise_command(const lca_exercise *exercise, lca_text *out)
 
 const char *lca_sheet_rules(const lca_sheet *sheet)
 {
+#define WARP_RULE "A warp is 32 threads, and a block takes whole warps.\n"
 #define SHARED_RULES                                                                               \
-    "A warp is 32 threads, and a block takes whole warps.\n"                                       \
+    WARP_RULE                                                                                      \
     "An SM holds whole blocks: as many as its scarcest resource allows.\n"                         \
     "Occupancy is the warps on an SM over the most that it can hold.\n"
+    if (!sheet->asks_of_sm)
+        return WARP_RULE;
     if (sheet->textbook)
         return SHARED_RULES "Use plain division for registers and shared memory. A limit that is "
                             "not given does not bind.\n";

@@ -1,6 +1,8 @@
 /* The memory that one warp touches: for each access, a row for each line of four sectors. The more
  * that an access moves, the taller it stands. */
 #include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
 
 #include "base/arithmetic.h"
 #include "render/coalescing.h"
@@ -9,7 +11,8 @@
 
 enum { SECTORS_IN_LINE = LCA_LINE / LCA_SECTOR };
 /* In pixels. */
-enum { TALLEST_PANEL = 416, TALLEST_ROW = 26, SKIP = 3, LANE_FONT = 9, LABEL_FONT = 11 };
+enum { NARROW_PANEL = 300, TALLEST_PANEL = 416, TALLEST_ROW = 26, SKIP = 3 };
+enum { LANE_FONT = 9, LABEL_FONT = 11 };
 
 static const lca_key keys[] = {
     {{.fill = LCA_INK_SOLID + LCA_LIMIT_WARPS}, "used by a thread"},
@@ -76,7 +79,7 @@ static double draw_lines(lca_svg *svg, const lca_shown_access *access, lca_box a
 {
     const lca_run_list *lines = &access->touched.lines;
     lca_font font = {.ink = LCA_INK_MUTED, .anchor = LCA_END, .size = LABEL_FONT};
-    double indent = area.width < 300 ? 0 : 52;
+    double indent = area.width < NARROW_PANEL ? 0 : 52;
     panel p = {svg, access, area.x + indent, (area.width - indent) / LCA_LINE, row};
     font.room = indent;
     for (const lca_run *run = lines->items; run < lines->items + lines->count; run++) {
@@ -91,10 +94,20 @@ static double draw_lines(lca_svg *svg, const lca_shown_access *access, lca_box a
     return area.y;
 }
 
+/* In a narrow panel the index has a line of its own, so that it is not broken in the middle. */
 static double draw_title(lca_figure *figure, const lca_shown_access *access, lca_box area)
 {
     lca_font font = {.bold = true, .room = area.width};
-    return lca_svg_paragraph(&figure->svg, area.x, area.y, font, 3, access->title);
+    const char *index = access->title + strcspn(access->title, "[");
+    bool splits = *index && area.width < NARROW_PANEL;
+    while (index > access->title && (!splits || index[-1] != ' '))
+        index--;
+    if (index > access->title) {
+        char label[sizeof access->title];
+        snprintf(label, sizeof label, "%.*s", (int)(index - access->title - 1), access->title);
+        area.y = lca_svg_paragraph(&figure->svg, area.x, area.y, font, 2, label);
+    }
+    return lca_svg_paragraph(&figure->svg, area.x, area.y, font, 3, index);
 }
 
 static double draw_count(lca_figure *figure, const lca_shown_access *access, lca_box area)

@@ -196,7 +196,9 @@ lca_status lca_sheet_write(const lca_sheet *sheet, lca_text *out)
     if (status != LCA_OK)
         return status;
 
-    (sheet->format == LCA_SHEET_GIFT ? lca_gift_begin : lca_markdown_begin)(sheet, out);
+    for (size_t i = 0; i < work.turn_count; i++)
+        work.sheet.asks_of_sm |= work.turns[i] < kinds + USUAL_KINDS;
+    (sheet->format == LCA_SHEET_GIFT ? lca_gift_begin : lca_markdown_begin)(&work.sheet, out);
     status = add_exercises(&work);
     if (work.solutions.length)
         lca_text_add(out, "\n# Solutions\n%s", lca_text_string(&work.solutions));

@@ -20,6 +20,7 @@ typedef struct lca_sheet {
     lca_sheet_format format;
     bool answers; /* GIFT always has them. */
     bool textbook;
+    bool asks_of_sm; /* Set by the writer: the rules of occupancy belong at the top. */
 } lca_sheet;
 
 #endif

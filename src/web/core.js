@@ -14,6 +14,7 @@
  *            kernel: {demangled: string | null, regs: number | null, static_smem: number,
  *                     barriers: number},
  *            safety: string, safety_reason: string | null,
+ *            instead?: {block: number[], grid: number[] | null, gain: number} | null,
  *            error?: {message: string}, notes: {message: string}[], steps: Step[]}} Answer
  * @typedef {{value: string, label: string, group: string}} Entry One line of a menu.
  * @typedef {{entries: Entry[], notes: string[]}} Menu

@@ -4,9 +4,14 @@
 
 const form = /** @type {HTMLFormElement} */ (byId("question"));
 
+/** Each limit of an SM, and what it starts as for an invented GPU. */
+const LIMITS = {
+  "threads-per-sm": "1536", "max-blocks-per-sm": "8", "regs-per-sm": "64K", "smem-per-sm": "48K",
+};
+
 /** What each paste offers a choice in, and the fields that it fills itself. */
 const PASTES = {
-  dump: { menu: "index", replaces: ["sms"] },
+  dump: { menu: "index", replaces: ["sms", ...Object.keys(LIMITS)] },
   log: { menu: "kernel", replaces: ["regs", "smem", "barriers"] },
 };
 
@@ -30,7 +35,7 @@ function field(id) {
 
 /** @returns {HTMLInputElement[]} */
 function namedFields() {
-  return all("#question [name]").map(({ id }) => field(id));
+  return all("main [name]").map(({ id }) => field(id));
 }
 
 /** @returns {URLSearchParams} The fields that are in use and filled in. */
@@ -48,6 +53,22 @@ function readForm() {
  */
 function optionsOf(state) {
   return [...state].filter(([name]) => !Object.hasOwn(PASTES, name));
+}
+
+/** @returns {boolean} */
+function hasLimits() {
+  return Object.keys(LIMITS).some(name => field(name).value.trim());
+}
+
+/**
+ * @param {number[] | null} block
+ * @returns {string[]} Every block with its threads and its depth, from the widest to the tallest.
+ */
+function shapesOf(block) {
+  const [x, y, z] = block ?? [0, 0, 0];
+  const area = Math.min(x * y, 4096);
+  const widths = Array.from({ length: area }, (_, i) => area - i).filter(side => area % side === 0);
+  return widths.map(side => shape([side, area / side, z]));
 }
 
 /**
@@ -146,6 +167,11 @@ function showUsedValues(answer) {
     setAttribute(field(id), "max", `${answer.most[sets] || ""}`);
     field(id).value = `${(sets === "block" ? threads : used[sets]) || 0}`;
   }
+  const shapes = shapesOf(answer.block);
+  setAttribute(field("shape-slider"), "max", `${Math.max(shapes.length - 1, 0)}`);
+  setAttribute(field("shape-slider"), "aria-valuetext", shape(answer.block));
+  field("shape-slider").value = `${shapes.indexOf(shape(answer.block))}`;
+  showText("shape", shape(answer.block).replaceAll("x", " × "));
 }
 
 /** @param {Map<string, string>} refusals */
@@ -154,6 +180,7 @@ function markRefusedFields(refusals) {
     if (Object.hasOwn(PASTES, input.name)) continue;
     setAttribute(input, "aria-invalid", String(refusals.has(input.name)));
   }
+  showText("access-message", sentence(refusals.get("access") ?? ""));
 }
 
 /**

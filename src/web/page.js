@@ -70,7 +70,7 @@ class Page {
 
   /** So that there is an answer to show after a poor link, or once a paste is gone. */
   fillEssentials() {
-    if (!field("gpu").value) setField("gpu", FIRST_STATE.gpu);
+    if (!field("gpu").value && !hasLimits()) setField("gpu", FIRST_STATE.gpu);
     if (!field("regs").value && !pasted.has("log") && !field("textbook").checked) {
       setField("regs", FIRST_STATE.regs);
     }
@@ -84,6 +84,15 @@ class Page {
     if (pasted.has(kind)) for (const name of PASTES[kind].replaces) setField(name, "");
     else if (kind === "log" && this.answer?.builds) this.keepFigures(this.answer);
     this.fillEssentials();
+  }
+
+  /** A GPU from the menu has its own limits, and an invented one needs some to start from. */
+  adoptGpu() {
+    const invents = !field("gpu").value;
+    for (const [name, first] of Object.entries(LIMITS)) {
+      field(name).value = invents ? field(name).value || first : "";
+    }
+    if (invents) field("threads-per-sm").closest("details")?.setAttribute("open", "");
   }
 
   /**
@@ -100,6 +109,10 @@ class Page {
     showText("notice", "");
     field("examples").value = "";
     if (input.dataset.sets) field(input.dataset.sets).value = input.value;
+    if (input.id === "shape-slider") {
+      field("block").value = shapesOf(this.answer?.block ?? null)[Number(input.value)] ?? "";
+    }
+    if (input.id === "gpu") this.adoptGpu();
     if (input.id === "advised") {
       field("block").value = input.checked ? "" : field("block").placeholder || "256";
     }
@@ -141,8 +154,10 @@ class Page {
 
   listen() {
     form.addEventListener("submit", event => event.preventDefault());
-    form.addEventListener("input", ({ target }) =>
-      this.edited(/** @type {HTMLInputElement} */ (target)));
+    for (const controls of [form, byId("warp-controls")]) {
+      controls.addEventListener("input", ({ target }) =>
+        this.edited(/** @type {HTMLInputElement} */ (target)));
+    }
     for (const button of all("button")) {
       button.addEventListener("click", () => this.pressed(button));
     }
@@ -182,7 +197,7 @@ async function start() {
 
   const core = await Core.load(byId("core").textContent ?? "");
   showText("version", core.call("lca_version"));
-  fillMenu("gpu", core.gpus().entries);
+  fillMenu("gpu", [{ value: "", label: "An invented GPU", group: "" }, ...core.gpus().entries]);
   const page = new Page(core);
   page.listen();
   page.follow(location.hash.slice(1));

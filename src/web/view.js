@@ -123,10 +123,13 @@ function showAlternatives(answer) {
 const VERDICTS = { proved: "✓ Proved safe.", unproved: "⚠ Not proved safe.", unread: "Code not read." };
 
 /** @param {Answer} answer */
-function showVerdict({ safety, safety_reason }) {
+function showVerdict({ safety, safety_reason, instead }) {
   setAttribute(byId("verdict"), "data-safety", safety);
   showText("safety", VERDICTS[safety] ?? "");
   showText("safety-reason", sentence(safety_reason ?? ""));
+  const grid = instead?.grid ? ` in a grid of ${shape(instead.grid)}` : "";
+  showText("instead", !instead ? "" : `Instead: blocks of ${shape(instead.block)}${grid} compute ` +
+    `the same, an estimated ${instead.gain.toFixed(instead.gain < 2 ? 2 : 1)} times as fast.`);
 }
 
 /** @param {Answer} answer */

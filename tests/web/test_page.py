@@ -7,7 +7,7 @@ import unittest
 from urllib.parse import parse_qs, urlencode
 
 from browser import PAGE, Browser
-from support import TOY, CommandTest, run
+from support import ROOT, TOY, CommandTest, run
 
 DUMP = """\
 Device 0: "Toy <b>&"
@@ -25,7 +25,9 @@ ptxas info    : Used 72 registers, 360 bytes cmem[0]
 """
 SHOWN = ["command", "output", "launch", "error", "problem", "notice", "answer-title"]
 SHOWN += ["occupancy", "blocks-per-sm", "resident-blocks", "limited-by"]
-SHOWN += ["dump-message", "log-message"]
+SHOWN += ["dump-message", "log-message", "safety", "safety-reason", "instead", "shape"]
+TRANSPOSE = (ROOT / "tests/data/sectors/transpose.ptx").read_text()
+VERDICTS = {"proved": "Proved safe", "unproved": "Not proved safe", "unread": "Code not read"}
 LIMITS = {"blocks": "block slots", "shared_memory": "shared memory"}
 
 
@@ -37,7 +39,11 @@ def random_question(draw):
         ("smem", 0.5, [100, 4096, "12K", 20000, 49152, "60K"]),
         ("size", 0.8, [0, 1000, "1e6", 3 << 30, "1920x1080", "4Kx4K", "100x100x100"]),
         ("block", 0.4, [32, 100, 256, 1024, 2000, "32x8", "8x8x8"]),
-        ("mapping", 0.2, ["stride", "rows"]),
+        ("mapping", 0.2, ["stride", "rows", "warps"]),
+        ("per-thread", 0.05, [4]),
+        ("access", 0.1, ["a[3*x + 1]", "double a[100*y + x]"]),
+        ("threads-per-sm", 0.05, [1024]),
+        ("smem-per-sm", 0.05, ["64K"]),
         ("dynamic-smem", 0.15, [1024, 60000]),
         ("smem-per-thread", 0.15, [4, 64]),
         ("halo", 0.05, [2]),
@@ -47,6 +53,7 @@ def random_question(draw):
         ("cluster", 0.05, [2, 4]),
         ("grid", 0.03, [5000]),
         *[(name, 0.08, ["on"]) for name in ["textbook", "pow2", "square", "cooperative"]],
+        *[(name, 0.04, ["on"]) for name in ["exact", "any-block"]],
     ]:
         if draw.random() < chance:
             question[name] = draw.choice(values)
@@ -105,6 +112,9 @@ class PageTest(CommandTest):
         self.assertEqual(shown["output"], run(*command, cwd=self.folder).stdout)
         self.assertEqual(self.texts("#steps span"), [s["working"] for s in reply.get("steps", [])])
         self.assertEqual(bool(shown["error"]), "error" in reply)
+        self.assertIn(VERDICTS[reply["safety"]], shown["safety"])
+        self.assertIn(reply["safety_reason"][1:], shown["safety-reason"])
+        self.assertEqual(bool(shown["instead"]), bool(reply.get("instead")))
         if "error" not in reply:
             self.assertIn(shown["launch"][:24], shown["output"])
             self.assertAlmostEqual(
@@ -117,7 +127,7 @@ class PageTest(CommandTest):
         return shown
 
     def test_it_is_one_small_file(self):
-        self.assertLess(PAGE.stat().st_size, 500_000)
+        self.assertLess(PAGE.stat().st_size, 700_000)
         self.assertNotRegex(PAGE.read_text(encoding="utf-8"), r'\b(src|href)="(?!data:)')
 
     def test_seeded_questions_get_the_commands_answers(self):
@@ -139,14 +149,14 @@ class PageTest(CommandTest):
 
     def test_a_saved_picture_is_the_commands(self):
         options = shlex.split(self.shown()["command"])[1:]
-        for kind in ["occupancy", "sm", "waves"]:
+        for kind in ["occupancy", "sm", "waves", "edges", "memory"]:
             saved = self.browser.evaluate(f"started.then(page => page.core.plot('{kind}', 0))")
             self.assertEqual(saved, self.output("plot", *options, "--kind", kind))
 
     def test_selecting_a_gpu(self):
         self.choose("gpu", "t4")
         self.assertEqual(self.assert_agrees()["blocks-per-sm"], "4")
-        self.assertEqual(len(self.texts(".plot svg")), 4)
+        self.assertEqual(len(self.texts(".plot svg")), 6)
         self.assertIn("T4", self.texts(".plot title")[0])
         for gpu in self.browser.evaluate("[...field('gpu').options].map(item => item.value)")[::9]:
             self.choose("gpu", gpu)
@@ -165,6 +175,62 @@ class PageTest(CommandTest):
         self.browser.focus("advised")
         self.browser.press(" ")
         self.assertNotIn("--block", self.assert_agrees()["command"])
+
+    def test_the_blocks_shape_redraws_edges_and_memory_at_once(self):
+        self.browser.open("gpu=a100&regs=32&block=16x16&size=76x62")
+        self.browser.evaluate("byId('warps-section').scrollIntoView()")
+        self.browser.focus("shape-slider")
+        findings = "all('#warps-section svg > desc').map(item => item.textContent)"
+        for key, block in [("ArrowRight", "8x32"), ("End", "1x256"), ("ArrowLeft", "2x128")]:
+            self.browser.press(key)
+            edges, memory = self.browser.evaluate(findings)
+            self.assertIn(f"--block {block}", self.assert_agrees()["command"])
+            reply = json.loads(
+                self.output("--size", "76x62", "--block", block, "--json", "--explain")
+            )
+            self.assertIn(f": {reply['warps']['divergent']} divergent", edges)
+            for access in reply["sectors"]:
+                self.assertIn(f"{access['title']}: {access['sectors']} sectors", memory)
+
+    def test_a_typed_access_is_drawn_and_kept_in_the_link(self):
+        self.browser.paste("access", "a[<b>]")
+        self.assertIn("<b>", self.texts("#access-message")[0])
+        self.assertEqual(self.texts("b"), [])
+        self.browser.paste("access", "a[2*x + 1]")
+        self.browser.open(self.link())
+        self.assert_agrees()
+        self.assertIn("a[2*x + 1]: 8 sectors", self.texts("[data-plot=memory] desc")[0])
+
+    def test_pasted_ptx_gets_a_verdict_and_its_own_accesses(self):
+        self.browser.open("gpu=h100&regs=32&block=32x8&size=4000x4000")
+        self.assertEqual(self.assert_agrees()["safety"], "Code not read.")
+        unknown = TRANSPOSE.replace("%tid.y", "%smid")
+        for ptx, verdict in [(unknown, "Not proved safe"), (TRANSPOSE, "Proved safe")]:
+            (self.folder / "kernel.ptx").write_text(ptx)
+            self.browser.paste("log", ptx)
+            shown = self.assert_agrees()
+            self.assertIn(verdict, shown["safety"])
+            self.assertEqual("times as fast" in shown["instead"], ptx == TRANSPOSE)
+        drawn = self.texts("[data-plot=memory] desc")[0]
+        self.assertIn("Store 4 bytes at [4000*x + y]: 32 sectors", drawn)
+        self.browser.open(self.link())
+        self.assertEqual(self.shown(), shown)
+        self.browser.paste("log", TRANSPOSE[: len(TRANSPOSE) // 2])
+        self.assertNotIn("Proved", self.shown()["safety"])
+
+    def test_a_gpu_is_invented_from_the_menu(self):
+        self.choose("gpu", "")
+        self.assertIn("lcadvise --threads-per-sm 1536 --max", self.assert_agrees()["command"])
+        self.browser.paste("max-blocks-per-sm", "2")
+        self.browser.open(self.link())
+        shown = self.assert_agrees()
+        self.assertEqual((shown["answer-title"], shown["blocks-per-sm"]), ("Invented GPU", "2"))
+        self.choose("gpu", "t4")
+        self.assertNotIn("-per-sm", self.assert_agrees()["command"])
+
+    def test_the_command_writes_this_page(self):
+        self.output("page", "-o", self.folder / "class.html")
+        self.assertEqual((self.folder / "class.html").read_bytes(), PAGE.read_bytes())
 
     def test_pastes_and_a_reload_from_the_url(self):
         (self.folder / "device.txt").write_text(DUMP)
@@ -250,7 +316,6 @@ class PageTest(CommandTest):
     def test_each_example_has_an_answer(self):
         for link in self.browser.evaluate("[...field('examples').options].map(o => o.value)")[1:]:
             self.follow(link)
-            (self.folder / "device.txt").write_text(parse_qs(link).get("dump", [""])[0])
             self.assertEqual(self.assert_agrees()["notice"], "")
 
     def test_every_control_has_a_name_and_is_reached_by_tab(self):
@@ -275,7 +340,7 @@ class PageTest(CommandTest):
         self.browser.settle()
         self.assertEqual(self.browser.evaluate("document.documentElement.scrollWidth"), 320)
         scales = "all('.plot svg').map(svg => svg.clientWidth / svg.viewBox.baseVal.width)"
-        self.assertEqual([round(scale, 1) for scale in self.browser.evaluate(scales)], [1] * 4)
+        self.assertEqual([round(scale, 1) for scale in self.browser.evaluate(scales)], [1] * 6)
         self.assertEqual(self.browser.evaluate("getComputedStyle(form).colorScheme"), "dark")
 
 
