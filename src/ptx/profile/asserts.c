@@ -11,9 +11,9 @@ static bool holds(const ptx_guard *guards, ptx_value condition)
 
 static bool holds_at_every_write(ptx_analysis *analysis, ptx_value condition)
 {
-    FOR_EACH_USE(use, analysis)
-    if (use->kind != LCA_LOAD && !holds(use->guards, condition))
-        return false;
+    FOR_EACH_USE (use, analysis)
+        if (use->kind != LCA_LOAD && !holds(use->guards, condition))
+            return false;
     return lca_values_spend(analysis->pool, analysis->use_count);
 }
 
@@ -81,8 +81,7 @@ static void read_check(ptx_analysis *analysis, const ptx_guard *guard)
 
 void lca_ptx_find_assertions(ptx_analysis *analysis)
 {
-    FOR_EACH_USE(use, analysis)
-    {
+    FOR_EACH_USE (use, analysis) {
         if (use->kind == LCA_LOAD)
             continue;
         for (const ptx_guard *guard = use->guards; guard; guard = guard->outer)

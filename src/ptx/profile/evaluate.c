@@ -68,16 +68,15 @@ static bool merge(evaluator *e, const ptx_node *node, uint32_t first, uint32_t e
     ptx_values *pool = e->analysis->pool;
     const ptx_ssa *ssa = &e->analysis->ssa;
     const ptx_node *last = NULL;
-    FOR_EACH_PHI(phi, ssa, node)
-    e->merged[phi] = NULL;
+    FOR_EACH_PHI (phi, ssa, node)
+        e->merged[phi] = NULL;
     for (uint32_t i = end; i-- > first && lca_values_spend(pool, 1);) {
         const ptx_node *from = node->previous[i];
         if (edge_condition(e, from, node) == pool->zero)
             continue;
         ptx_value condition =
             last && ssa->first_phi[node->index] ? merge_condition(e, from, last, node) : NULL;
-        FOR_EACH_PHI(phi, ssa, node)
-        {
+        FOR_EACH_PHI (phi, ssa, node) {
             ptx_value theirs = e->machine.values[ssa->definitions[phi].inputs[i]];
             e->merged[phi] = merge_values(pool, condition, theirs, e->merged[phi]);
             lca_values_spend(pool, 1);
@@ -91,8 +90,8 @@ static bool merge(evaluator *e, const ptx_node *node, uint32_t first, uint32_t e
 static bool enter(evaluator *e, const ptx_node *node)
 {
     bool is_reached = merge(e, node, 0, node->entries);
-    FOR_EACH_PHI(phi, &e->analysis->ssa, node)
-    e->machine.values[phi] = e->merged[phi];
+    FOR_EACH_PHI (phi, &e->analysis->ssa, node)
+        e->machine.values[phi] = e->merged[phi];
     return is_reached || !node->entries;
 }
 
@@ -138,8 +137,7 @@ static carried *start_probe(evaluator *e, const ptx_loop *loop, uint32_t *count)
 {
     ptx_analysis *analysis = e->analysis;
     carried *all = NULL;
-    FOR_EACH_PHI(phi, &analysis->ssa, loop->header)
-    {
+    FOR_EACH_PHI (phi, &analysis->ssa, loop->header) {
         ptx_value start = e->machine.values[phi];
         carried *added = start ? ARENA_PUSH(analysis->arena, all, *count) : NULL;
         if (!added)

@@ -175,8 +175,7 @@ static void read_stores(ptx_analysis *analysis, const ptx_use *first, uint32_t a
 
 static void read_unchecked_axes(ptx_analysis *analysis)
 {
-    FOR_EACH_USE(use, analysis)
-    {
+    FOR_EACH_USE (use, analysis) {
         if (use->space != SPACE_GLOBAL || use->kind != LCA_STORE)
             continue;
         for (uint32_t axis = 0; axis < AXES; axis++)
@@ -243,8 +242,7 @@ void lca_ptx_find_mapping(ptx_analysis *analysis)
         find_coverage(analysis, analysis->tests[i].value->a, &found);
         read_bound(analysis, analysis->tests[i].value, found.at);
     }
-    FOR_EACH_USE(use, analysis)
-    {
+    FOR_EACH_USE (use, analysis) {
         found.at = use->at;
         if (use->space == SPACE_GLOBAL)
             find_coverage(analysis, use->address, &found);

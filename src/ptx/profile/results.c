@@ -139,8 +139,7 @@ static void keep_block(ptx_analysis *analysis, uint32_t at, const char *seen)
 static void find_single_blocks(ptx_analysis *analysis)
 {
     const ptx_use *write = NULL;
-    FOR_EACH_USE(use, analysis)
-    {
+    FOR_EACH_USE (use, analysis) {
         /* Blocks may take their work from a counter instead. */
         if (use->space == SPACE_GLOBAL && use->kind == LCA_ATOMIC && analysis->is_answered[use->at])
             return;
@@ -180,8 +179,7 @@ static void find_state_of_grid(ptx_analysis *analysis)
         if (analysis->loops[i].role == LOOP_GRID && analysis->loops[i].carries_seed)
             keep_grid(analysis, loop_test(&analysis->flow.loops[i]),
                       "each thread carries a state of its own from one element to the next");
-    FOR_EACH_USE(use, analysis)
-    {
+    FOR_EACH_USE (use, analysis) {
         bool is_in_loop = false;
         for (const ptx_loop *loop = use->node->loop; loop->parent; loop = loop->parent)
             is_in_loop |= analysis->loops[loop->index].role == LOOP_GRID ||
@@ -205,8 +203,7 @@ static void need_exact(ptx_analysis *analysis, uint32_t axis, uint32_t at, const
 
 static void find_missing_check(ptx_analysis *analysis, uint32_t axis)
 {
-    FOR_EACH_USE(use, analysis)
-    {
+    FOR_EACH_USE (use, analysis) {
         if (use->space != SPACE_GLOBAL || !is_live(analysis, use))
             continue;
         bool is_slot = analysis->is_elastic[axis] && counts_blocks(use->address, axis);
@@ -237,8 +234,7 @@ static bool picks_by_place(const ptx_guard *guards, uint32_t axis)
 /* For an axis along which blockIdx * blockDim + threadIdx numbers the elements. */
 static void find_results_of_block(ptx_analysis *analysis, uint32_t axis)
 {
-    FOR_EACH_USE(use, analysis)
-    {
+    FOR_EACH_USE (use, analysis) {
         if (use->space != SPACE_GLOBAL || !is_live(analysis, use))
             continue;
         if (any_part(analysis, use->address, false, counts_blocks, axis) ||
@@ -275,8 +271,7 @@ static void find_mixing(ptx_analysis *analysis)
 {
     uint32_t at = analysis->counting_barrier;
     bool writes = false;
-    FOR_EACH_USE(use, analysis)
-    {
+    FOR_EACH_USE (use, analysis) {
         if (use->space == SPACE_GLOBAL && use->kind >= LCA_ATOMIC)
             return;
         writes |= use->space == SPACE_GLOBAL && use->kind == LCA_STORE &&
@@ -300,8 +295,7 @@ static void find_spanned_axis(ptx_analysis *analysis, uint32_t axis)
         steps |=
             depends_on(analysis->tests[i].value, ON_THREAD(axis)) &&
             analysis->tests[i].value->on.varies & ~analysis->tests[i].value->on.jumps & ON_LOOPS;
-    FOR_EACH_USE(use, analysis)
-    {
+    FOR_EACH_USE (use, analysis) {
         if (use->space != SPACE_GLOBAL || !is_live(analysis, use) ||
             !(bare_in(use->address) & ON_THREAD(axis)) ||
             depends_on(use->address, ON_BLOCK_SIDES) ||

@@ -100,6 +100,9 @@ static range calculate(ptx_op op, range a, range b)
         return exactly(a.least & b.least);
     case OP_OR:
         return exactly(a.least | b.least);
+    case OP_DIVIDE:
+    case OP_REMAINDER:
+        return b.least ? exactly(op == OP_DIVIDE ? a.least / b.least : a.least % b.least) : unknown;
     case OP_SHIFT_LEFT:
         return b.least < 32 ? exactly(a.least << b.least) : unknown;
     case OP_SHIFT_RIGHT:

@@ -27,7 +27,7 @@ static expr as_index(prover *p, expr value, uint32_t bits, bool is_signed)
     double scale = 0;          /* How fast it grows with a count of threads, */
     double counts = 0;         /* with the step of a stride loop, */
     double slack = MAX_OFFSET; /* and the most that the rest adds. */
-    for (const expr_term *term = value->terms; term < value->terms + value->term_count; term++) {
+    FOR_EACH_TERM (term, value) {
         expr atom = term->atom;
         double size = fabs((double)term->factor);
         if (!is_index(atom))
@@ -71,11 +71,16 @@ expr lca_prover_integer(prover *p, expr value, uint32_t bits, bool is_signed)
     expr known = p->sweep ? lca_sweep_remainder(p, value, bits) : NULL;
     if (!known && bits >= 32 && value->depends & p->varying)
         known = as_index(p, value, bits, is_signed);
-    return known
-               ? known
-               : lca_expr_atom(
-                     pool, (struct expr_node){
-                               .kind = EXPR_EXTEND, .bits = bits, .number = is_signed, .a = value});
+    if (known)
+        return known;
+    /* n - i is spelled ~(i - n - 1), so that what is extended grows with the index. */
+    bool falls = false;
+    FOR_EACH_TERM (term, value)
+        falls |= is_signed && term->atom->kind == EXPR_INDEX && term->factor < 0;
+    struct expr_node model = {.kind = EXPR_EXTEND, .bits = bits, .number = is_signed};
+    model.a = falls ? expr_complement(pool, value) : value;
+    expr extended = lca_expr_atom(pool, model);
+    return falls ? expr_complement(pool, extended) : extended;
 }
 
 /* A grid has no more blocks than threads, so a limit on those makes its sides fit. */
@@ -87,9 +92,31 @@ static expr low_24_bits(prover *p, expr value, bool is_signed)
     return value;
 }
 
+/* In `v = i < n ? a[i] : 0; if (v > 5)`, one side settles the test, which so hides a bound. */
+static expr is_negative_by_sides(prover *p, expr value, const expr_term *term)
+{
+    expr_pool *pool = &p->pool;
+    expr atom = term->atom;
+    expr choice = atom->kind == EXPR_EXTEND ? atom->a : atom;
+    if (choice->kind != EXPR_SELECT)
+        return NULL;
+    expr sides[2] = {choice->b, choice->c};
+    for (int i = 0; i < 2; i++) {
+        expr side =
+            choice == atom ? sides[i] : lca_prover_integer(p, sides[i], atom->bits, atom->number);
+        side = lca_expr_add(pool, value, term->factor, expr_minus(pool, side, atom));
+        sides[i] = lca_expr_negative(pool, side);
+    }
+    return expr_is_number(sides[0]) || expr_is_number(sides[1])
+               ? lca_expr_select(pool, choice->a, sides[0], sides[1])
+               : NULL;
+}
+
 static expr is_negative(prover *p, expr value)
 {
     expr known = p->sweep ? lca_sweep_negative(p, value) : NULL;
+    for (uint32_t i = 0; !known && !p->sweep && i < value->term_count; i++)
+        known = is_negative_by_sides(p, value, &value->terms[i]);
     return known ? known : lca_expr_negative(&p->pool, value);
 }
 
@@ -210,6 +237,14 @@ static expr shift_right(prover *p, expr value, uint32_t places, uint32_t bits, b
     if (places == bits - 1)
         return expr_times(&p->pool, is_less(p, value, p->pool.zero, bits, true),
                           is_signed ? -1 : 1);
+    /* x << 32 >> 30 is how compilers extend an index and scale it. */
+    expr rest = NULL;
+    expr high = bits == 64 && places <= 32
+                    ? lca_expr_divide(&p->pool, value, INT64_C(1) << 32, &rest)
+                    : NULL;
+    if (rest == p->pool.zero)
+        return expr_times(&p->pool, lca_prover_integer(p, high, 32, is_signed),
+                          INT64_C(1) << (32 - places));
     return quotient(p, lca_prover_integer(p, value, bits, is_signed),
                     lca_expr_number(&p->pool, INT64_C(1) << places), true, 0);
 }

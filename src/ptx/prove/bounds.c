@@ -74,7 +74,7 @@ static expr least(prover *p, expr a, expr b)
 /* The one atom, other than the index itself, through which a value depends on the index. */
 static expr carrier(prover *p, expr value, int axis)
 {
-    for (const expr_term *term = value->terms; term < value->terms + value->term_count; term++)
+    FOR_EACH_TERM (term, value)
         if (term->atom->depends & (uint32_t)ON_INDEX << axis && term->atom->kind != EXPR_PRODUCT)
             return term->atom;
     return p->pool.leaves[EXPR_INDEX][axis];
@@ -153,7 +153,7 @@ static expr bound_of_test(prover *p, expr test, bool holds, int axis)
     if (test->kind != EXPR_NEGATIVE || !(test->depends & (uint32_t)ON_INDEX << axis))
         return NULL;
     pool->overflowed = false;
-    expr value = holds ? test->a : expr_plus(pool, expr_times(pool, test->a, -1), -1);
+    expr value = holds ? test->a : expr_complement(pool, test->a);
     expr bound = below(p, value, pool->zero, axis, NULL);
     return pool->overflowed ? NULL : bound;
 }

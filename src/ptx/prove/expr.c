@@ -76,9 +76,9 @@ static bool is_made_up_for(const struct expr_node *sum, const expr_term *term)
 static void find_sum_range(struct expr_node *sum)
 {
     set_range(sum, (double)sum->number, (double)sum->number);
-    for (const expr_term *term = sum->terms; term < sum->terms + sum->term_count; term++)
+    FOR_EACH_TERM (term, sum)
         sum->depends |= term->atom->depends;
-    for (const expr_term *term = sum->terms; term < sum->terms + sum->term_count; term++) {
+    FOR_EACH_TERM (term, sum) {
         struct expr_node part;
         double factor = (double)term->factor;
         /* A later element of a stride loop keeps the range of the first, so both simplify alike. */
@@ -137,7 +137,8 @@ static void find_dependence(struct expr_node *node)
     /* A loaded or carried value has, as c, only the element at which it arose. */
     bool is_new = node->own & (ON_DATA | ON_CARRIED);
     parts |= is_new ? last & ~(uint32_t)ON_ELEMENT : last;
-    bool folds = !is_new && node->kind != EXPR_PRODUCT && node->kind != EXPR_EXTEND;
+    bool folds =
+        !is_new && node->kind != EXPR_PRODUCT && (node->kind != EXPR_EXTEND || node->bits < 32);
     node->depends = node->own | parts | (folds && parts & ON_ELEMENT ? ON_FOLD : 0);
 }
 
@@ -202,7 +203,7 @@ static expr intern(expr_pool *pool, struct expr_node *model)
     *node = (struct expr_node){
         model->kind, model->bits, model->number, model->a,    model->b,      model->c,
         model->own,  0,           model->low,    model->high, ++pool->count, term_count,
-        terms,       0,           hash,          *bucket,     {0},           false};
+        terms,       0,           hash,          *bucket,     {0},           0};
     for (uint32_t i = 0; i < term_count; i++)
         terms[i] = model->kind == EXPR_SUM ? model->terms[i] : (expr_term){1, node};
     node->constant = model->kind == EXPR_SUM ? model->number : 0;
@@ -339,9 +340,9 @@ expr lca_expr_multiply(expr_pool *pool, expr a, expr b)
         return lca_expr_opaque(pool, LONG_PRODUCT, a, b, NULL);
     }
     expr result = expr_times(pool, a, b->constant);
-    for (const expr_term *j = b->terms; j < b->terms + b->term_count; j++) {
+    FOR_EACH_TERM (j, b) {
         expr part = expr_times(pool, j->atom, a->constant);
-        for (const expr_term *i = a->terms; i < a->terms + a->term_count; i++)
+        FOR_EACH_TERM (i, a)
             part = lca_expr_add(pool, part, i->factor, multiply_atoms(pool, i->atom, j->atom));
         result = lca_expr_add(pool, result, j->factor, part);
     }
@@ -362,7 +363,7 @@ static expr without_extensions(expr_pool *pool, expr atom, uint32_t bits)
 expr lca_expr_truncate(expr_pool *pool, expr value, uint32_t bits)
 {
     expr plain = value;
-    for (const expr_term *term = value->terms; term < value->terms + value->term_count; term++) {
+    FOR_EACH_TERM (term, value) {
         expr inner = without_extensions(pool, term->atom, bits);
         if (inner != term->atom)
             plain = lca_expr_add(pool, plain, term->factor, expr_minus(pool, inner, term->atom));
@@ -371,7 +372,7 @@ expr lca_expr_truncate(expr_pool *pool, expr value, uint32_t bits)
     uint32_t count = 0;
     int64_t constant = formula_extend(plain->constant, bits, true);
     bool is_changed = constant != plain->constant;
-    for (const expr_term *term = plain->terms; term < plain->terms + plain->term_count; term++) {
+    FOR_EACH_TERM (term, plain) {
         terms[count] = (expr_term){formula_extend(term->factor, bits, true), term->atom};
         is_changed |= terms[count].factor != term->factor;
         count += terms[count].factor != 0;
@@ -383,7 +384,7 @@ expr lca_expr_factor(expr_pool *pool, expr value, expr atom, expr *rest)
 {
     expr result = pool->zero;
     *rest = value;
-    for (const expr_term *term = value->terms; term < value->terms + value->term_count; term++) {
+    FOR_EACH_TERM (term, value) {
         expr factors[MAX_FACTORS];
         uint32_t count = list_factors(term->atom, factors);
         uint32_t place = 0;
@@ -402,7 +403,7 @@ expr lca_expr_divide(expr_pool *pool, expr value, int64_t divisor, expr *rest)
 {
     expr_term terms[2][MAX_TERMS];
     uint32_t counts[2] = {0, 0};
-    for (const expr_term *term = value->terms; term < value->terms + value->term_count; term++) {
+    FOR_EACH_TERM (term, value) {
         bool divides = term->factor % divisor == 0;
         terms[divides][counts[divides]++] =
             (expr_term){divides ? term->factor / divisor : term->factor, term->atom};

@@ -80,8 +80,12 @@ struct expr_node {
     uint64_t hash;
     struct expr_node *next;
     expr memo[AXES]; /* A truth's bounds, or the last shift and its result. */
-    bool is_marked;
+    uint32_t mark;   /* The last sweep whose pattern reads it. */
 };
+
+#define FOR_EACH_TERM(term, value)                                                                 \
+    for (const expr_term *term = (value)->terms; term < (value)->terms + (value)->term_count;      \
+         term++)
 
 enum { CHOICE_CACHE = 256 };
 
@@ -165,6 +169,12 @@ static inline expr expr_minus(expr_pool *pool, expr a, expr b)
 static inline expr expr_times(expr_pool *pool, expr value, int64_t factor)
 {
     return lca_expr_add(pool, pool->zero, factor, value);
+}
+
+/* ~value, which is negative where the value is not. */
+static inline expr expr_complement(expr_pool *pool, expr value)
+{
+    return expr_plus(pool, expr_times(pool, value, -1), -1);
 }
 
 static inline expr expr_not(expr_pool *pool, expr truth)

@@ -7,6 +7,6 @@ portable_sources += \
 	src/ptx/prove/proof.c src/ptx/prove/proof.h \
 	src/ptx/prove/prove.c src/ptx/prove/prove.h \
 	src/ptx/prove/prover.h \
-	src/ptx/prove/sweep.c \
+	src/ptx/prove/races.c src/ptx/prove/sweep.c \
 	src/ptx/prove/truths.c \
 	src/ptx/prove/walk.c

@@ -5,10 +5,7 @@
 
 #include "ptx/prove/formula.h"
 
-enum { AXES = 3, WARP = 32, LARGEST_BLOCK = 1024 };
-
-/* Stands for the size when no argument is known. It is odd, so that rounding up shows. */
-enum { PROBE = 1000003 };
+enum { AXES = 3, WARP = 32, LARGEST_BLOCK = 1024, LARGEST_PROBE = 1 << 24 };
 
 /* A number, and for a bound the count up to which it holds. A limit of 0 means "not known". */
 typedef struct outcome {
@@ -16,12 +13,12 @@ typedef struct outcome {
     int64_t limit;
 } outcome;
 
-/* A call's arguments, or else a probe: one leaf of the formula is large, and the others are 1. */
+/* A call's arguments, or else a probe: one leaf of the formula is a size, and the others are 1. */
 typedef struct inputs {
     const void *const *arguments;
     size_t count;
-    bool is_probe;
-    uint32_t large_step;
+    int64_t probe; /* The size, or 0 for a call. */
+    uint32_t probed_step;
 } inputs;
 
 static const outcome not_known = {0, 0};
@@ -38,8 +35,8 @@ static int64_t least(int64_t a, int64_t b)
 
 static outcome read_leaf(const lca_bound_step *step, uint32_t place, const inputs *given)
 {
-    if (given->is_probe)
-        return known(place != given->large_step ? 1 : step->op == STEP_OPAQUE ? 2 * PROBE : PROBE);
+    if (given->probe)
+        return known(place != given->probed_step ? 1 : given->probe << (step->op == STEP_OPAQUE));
     uint64_t index = (uint64_t)step->number >> 32;
     if (step->op != STEP_ARGUMENT || index >= given->count || !given->arguments[index])
         return not_known;
@@ -144,15 +141,18 @@ static bool admits(const lca_cover *cover, const lca_sides *launch, int axis, ui
             (end <= cover->max_index && threads <= cover->max_index - end));
 }
 
-static lca_cover rules_of(const lca_proof *proof)
+lca_cover lca_proof_cover(const lca_proof *proof)
 {
     lca_cover cover = {.is_proved = proof->is_proved,
                        .needs_whole_warps = proof->needs_whole_warps,
                        .mapping = (uint8_t)proof->mapping,
                        .max_threads = proof->max_threads,
                        .max_index = proof->max_index};
-    for (int axis = 0; axis < AXES; axis++)
+    for (int axis = 0; axis < AXES; axis++) {
         cover.rules[axis] = (uint8_t)proof->axes[axis].rule;
+        cover.least[axis] = proof->axes[axis].least;
+        cover.most[axis] = proof->axes[axis].most;
+    }
     return cover;
 }
 
@@ -166,7 +166,7 @@ static bool reaches(const lca_bounds *bounds, const lca_sides *launch, int axis)
 bool lca_proof_same_work(const lca_proof *proof, const lca_bounds *bounds,
                          const lca_sides *original, const lca_sides *other)
 {
-    const lca_cover cover = rules_of(proof);
+    const lca_cover cover = lca_proof_cover(proof);
     for (int axis = 0; axis < AXES; axis++) {
         lca_axis_rule rule = proof->axes[axis].rule;
         uint64_t end =
@@ -200,37 +200,46 @@ bool lca_proof_regrid(const lca_proof *proof, const lca_bounds *bounds, const lc
     return lca_proof_same_work(proof, bounds, original, other);
 }
 
-/* Tries the formula with each of its leaves in turn standing for the size. */
-static void weigh_bound(const lca_proof *proof, int axis, lca_cover *cover)
+/* The least size from which on the bound is within the size, if one step stands for that. Sizes are
+ * tried at each power of two and just past it, so that rounding up shows. */
+static int64_t least_size(lca_proof *proof, int axis, uint32_t step, int64_t *limit)
 {
-    const lca_proof_axis *formula = &proof->axes[axis];
-    int64_t spare = !axis && proof->needs_whole_warps ? WARP - 1 : 0;
-    int64_t plain = !axis && proof->is_warp_per_row ? (int64_t)PROBE * WARP : PROBE + spare;
-    inputs probe = {.is_probe = true, .large_step = UINT32_MAX};
-    const outcome small = evaluate(proof, axis, &probe);
-    int64_t limit = small.limit;
-    bool is_doubtful = false;
-    for (uint32_t i = 0; i < formula->step_count; i++) {
-        if (formula->bound[i].op == STEP_NUMBER || formula->bound[i].op > STEP_OPAQUE)
-            continue;
-        probe.large_step = i;
-        outcome large = evaluate(proof, axis, &probe);
-        limit = limit ? limit : large.limit;
-        is_doubtful |= large.value > plain;
+    const int64_t unit = !axis && proof->needs_whole_warps ? WARP : 1;
+    inputs probe = {.probe = LARGEST_PROBE, .probed_step = step};
+    const outcome largest = evaluate(proof, axis, &probe);
+    bool counts_rows = !axis && proof->is_warp_per_row && largest.value >= 2 * probe.probe;
+    /* In 4 * i < 4 * n, the argument counts threads and not elements. */
+    if (largest.value > probe.probe / 2)
+        proof->axes[axis].per_thread = 1;
+    *limit = *limit ? *limit : largest.limit;
+    for (int64_t power = LARGEST_PROBE, above = UINT32_MAX; power > 1; power /= 2) {
+        int64_t bound = 0;
+        for (probe.probe = power; probe.probe <= power + 1; probe.probe++) {
+            bound = evaluate(proof, axis, &probe).value;
+            if (bound > (counts_rows ? probe.probe * WARP : (probe.probe + unit - 1) / unit * unit))
+                return above;
+        }
+        above = bound - unit + 1;
     }
-    uint32_t start = (uint32_t)least(small.value > spare ? small.value - spare : 0, UINT32_MAX);
-    cover->least[axis] = is_doubtful ? UINT32_MAX : start;
-    cover->most[axis] =
-        limit > LARGEST_BLOCK ? (uint32_t)least(limit - LARGEST_BLOCK, INT32_MAX) : 0;
+    return 0;
 }
 
-lca_cover lca_proof_cover(const lca_proof *proof)
+void lca_proof_weigh(lca_proof *proof)
 {
-    lca_cover cover = rules_of(proof);
-    for (int axis = 0; axis < AXES; axis++)
-        if (cover.rules[axis] == AXIS_BOUNDED)
-            weigh_bound(proof, axis, &cover);
-    return cover;
+    for (int axis = 0; axis < AXES; axis++) {
+        lca_proof_axis *formula = &proof->axes[axis];
+        int64_t limit = 0;
+        /* The last step is tried even if it is no leaf, since there may be none. */
+        for (uint32_t i = 0; i < formula->step_count && formula->rule == AXIS_BOUNDED; i++) {
+            uint8_t op = formula->bound[i].op;
+            if ((op == STEP_NUMBER || op > STEP_OPAQUE) && (limit || i + 1 < formula->step_count))
+                continue;
+            int64_t size = least(least_size(proof, axis, i, &limit), UINT32_MAX);
+            formula->least = size > formula->least ? (uint32_t)size : formula->least;
+        }
+        formula->most =
+            limit > LARGEST_BLOCK ? (uint32_t)least(limit - LARGEST_BLOCK, INT32_MAX) : 0;
+    }
 }
 
 static bool is_in_doubt(const lca_cover *cover, int axis, uint64_t size)

@@ -44,7 +44,8 @@ enum { PROOF_MAX_STEPS = 48, PROOF_REASON_BYTES = 256 };
 
 typedef struct lca_proof_axis {
     lca_axis_rule rule;
-    uint32_t per_thread; /* Elements that a thread covers, as its bounds check shows; else 1. */
+    uint32_t per_thread;  /* Elements that a thread covers, as its bounds check shows; else 1. */
+    uint32_t least, most; /* As in lca_cover. */
     uint32_t step_count;
     lca_bound_step bound[PROOF_MAX_STEPS];
 } lca_proof_axis;
@@ -104,6 +105,9 @@ typedef struct lca_cover {
     uint64_t max_threads;
     uint64_t max_index;
 } lca_cover;
+
+/* The last step of a proof: fills each axis's least and most. */
+void lca_proof_weigh(lca_proof *proof);
 
 lca_cover lca_proof_cover(const lca_proof *proof);
 

@@ -16,7 +16,8 @@ typedef struct subject {
     const ptx_parsed *kernel;
     uint32_t reads[OPERAND_LANE + 1]; /* A bit for each axis of each special register. */
     bool works_by_warp;
-    bool failed; /* For lack of memory. */
+    prover_obstacle race; /* What one view shows of it holds in all. */
+    bool failed;          /* For lack of memory. */
 } subject;
 
 static prover_obstacle obstacle(const char *before, ptx_span name, const char *after)
@@ -51,8 +52,10 @@ static prover_obstacle screen_operation(const ptx_instruction *instruction)
 static prover_obstacle screen_operand(subject *s, const ptx_instruction *instruction,
                                       const ptx_operand *operand, bool is_result)
 {
-    if (operand->kind == OPERAND_VARIABLE &&
-        s->kernel->code.variables[operand->index].space == SPACE_SHARED)
+    if ((operand->kind == OPERAND_VARIABLE &&
+         s->kernel->code.variables[operand->index].space == SPACE_SHARED) ||
+        (operand->kind == OPERAND_UNKNOWN &&
+         span_starts(s->kernel->code.unknowns[operand->index], "%reserved_smem")))
         return obstacle("it uses shared memory", span_of(""), "");
     if (operand->kind == OPERAND_WARP)
         return obstacle("it reads ", span_of("%warpid"), ", which no proof covers");
@@ -175,8 +178,10 @@ static void keep_limits(lca_proof *proof, const prover *p)
 /* For an axis whose count the kernel uses. Gives why the count must stay, if it must. */
 static prover_obstacle try_sweep(subject *s, const prover *walked, int axis, lca_proof *proof)
 {
-    prover_obstacle found =
-        obstacle("its result depends on how many threads it has", span_of(""), "");
+    prover_obstacle found = obstacle(
+        walked->steps_blindly ? "it strides by a number that must match its count of threads"
+                              : "its result depends on how many threads it has",
+        span_of(""), "");
     found.at = walked->counted[axis];
     uint32_t strides = 0;
     for (uint32_t i = 0; i < s->kernel->flow.loop_count; i++)
@@ -245,6 +250,7 @@ static void conclude(subject *s, const prover *p, lca_proof *proof)
         if (rule != AXIS_UNUSED && rule != AXIS_SINGLE)
             proof->dims = (uint32_t)axis + 1;
     }
+    lca_proof_weigh(proof);
     say_proved(s, p, counted, proof);
 }
 
@@ -253,10 +259,14 @@ static prover_obstacle try_view(subject *s, prover_view view, lca_proof *proof)
     ptx_arena arena = {0};
     prover *p = ARENA_ARRAY(&arena, prover, 1);
     uint8_t *strides = ARENA_ARRAY(&arena, uint8_t, s->kernel->flow.loop_count);
-    prover_obstacle found = {0};
-    if (p && strides) {
+    prover_obstacle found = s->race;
+    if (p && strides && !found.before) {
         start(p, &arena, s, view, -1, strides);
-        lca_prover_walk(p);
+        lca_prover_walk(p, p->pool.one);
+        if (!prover_stopped(p)) {
+            lca_races_check(p, NULL);
+            s->race = p->obstacle;
+        }
         found = obstacle_of(p);
         if (!found.before)
             conclude(s, p, proof);

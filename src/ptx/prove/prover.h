@@ -5,7 +5,8 @@
  *   execute.c     gives each instruction's results as expressions, and reports its effect
  *   arithmetic.c  integer instructions
  *   bounds.c      past which index an effect cannot happen
- *   sweep.c       the proof for a stride loop */
+ *   sweep.c       the proof for a stride loop
+ *   races.c       withholds a proof where threads seem to meet in memory */
 #ifndef LCA_PTX_PROVE_PROVER_H
 #define LCA_PTX_PROVE_PROVER_H
 
@@ -52,6 +53,7 @@ typedef struct prover_obstacle {
 } prover_obstacle;
 
 typedef struct prover_sweep prover_sweep;
+typedef struct prover_access prover_access;
 
 /* One walk, or the walks of one sweep. */
 typedef struct prover {
@@ -70,6 +72,8 @@ typedef struct prover {
     uint32_t loop;    /* The innermost loop that is walked as a whole, not in rounds. */
     uint32_t writes;  /* So far, or in a sweep the effects of this element so far. */
     const ptx_instruction *at;
+    prover_access *accesses;
+    uint32_t access_count;
 
     prover_obstacle obstacle;
     uint32_t hazards;
@@ -86,12 +90,13 @@ typedef struct prover {
     expr bounds[AXES];                      /* Of all the others, or NULL if there are none. */
     uint32_t per_thread[AXES];
     bool is_warp_per_row;
+    bool steps_blindly; /* A loop strides by a literal or an argument. */
 } prover;
 
 /* walk.c. Start a prover whose code, flow, ssa, view and strides are set. `swept` is the axis of a
  * sweep, or -1. */
 void lca_prover_start(prover *p, ptx_arena *arena, int swept);
-void lca_prover_walk(prover *p);
+void lca_prover_walk(prover *p, expr given);
 void lca_prover_fail(prover *p, const char *obstacle);
 void lca_prover_note(prover *p, prover_effect effect);
 
@@ -122,6 +127,10 @@ expr lca_prover_greatest(prover *p, expr a, expr b);
 
 /* Writes no steps if it would take too many. */
 void lca_prover_compile(const prover *p, expr bound, int axis, lca_proof_axis *formula);
+
+/* races.c. The check takes the index of a sweep, or NULL. */
+void lca_races_note(prover *p, prover_effect effect);
+void lca_races_check(prover *p, expr index);
 
 /* sweep.c. With a started prover, proves that any count along the axis does the same work, or sets
  * the obstacle. */

@@ -8,21 +8,17 @@
 /* Names of opaque atoms. */
 enum { NAME_EFFECT = 16, NAME_AROUND = 32 };
 
-enum { FIRST_BY_INDUCTION = 2 /* rounds */ };
-
-typedef struct sweep_access {
-    expr array;
-    expr address;
-    bool writes;
-    const ptx_instruction *at;
-} sweep_access;
+enum { FIRST_BY_INDUCTION = 2 /* rounds */, MAX_SWEEPS = 32 };
 
 struct prover_sweep {
     int axis;
     expr index;
     expr count;
     uint32_t unrolled;
-    expr test; /* scale x index + a fixed part, which is negative for an element. */
+    uint32_t number; /* Of this sweep, from 1. */
+    expr given;      /* It speaks of the calls for which this holds. */
+    expr fork;       /* Those of them that enter the first stride loop, if not all do. */
+    expr test;       /* scale x index + a fixed part, which is negative for an element. */
     int64_t scale;
 
     /* The case that is walked. */
@@ -36,8 +32,6 @@ struct prover_sweep {
     expr *pattern;
     uint32_t pattern_length;
     expr pattern_around;
-    sweep_access *accesses;
-    uint32_t access_count;
 
     expr done;   /* Elements finished. The prover's `writes` is the place in the pattern. */
     expr around; /* All that the loops outside the stride loop carry. */
@@ -96,7 +90,7 @@ expr lca_sweep_negative(prover *p, expr value)
             expr truth = lca_expr_negative(pool, expr_minus(pool, place, p->sweep->elements));
             return is_opposite ? expr_not(pool, truth) : truth;
         }
-        value = expr_plus(pool, expr_times(pool, value, -1), -1);
+        value = expr_complement(pool, value);
     }
     return NULL;
 }
@@ -142,81 +136,19 @@ static expr as_first(prover *p, expr value, expr place)
                             element_at(p, expr_times(&p->pool, place, -1)));
 }
 
-static void learn_access(prover *p, prover_effect effect)
-{
-    prover_sweep *s = p->sweep;
-    expr address = effect.address;
-    if (!address || address->depends & ON_STACK || effect.kind == EFFECT_UPDATE)
-        return;
-    bool writes = effect.kind == EFFECT_WRITE;
-    if (writes && (address->depends & (ON_ELEMENT | ON_FOLD)) != ON_ELEMENT &&
-        effect.stored->depends & (ON_ELEMENT | ON_DATA | ON_LOOP))
-        lca_prover_fail(p, "two elements of its stride loop may write to the same place");
-    for (const expr_term *term = address->terms; term < address->terms + address->term_count;
-         term++) {
-        if (term->factor != 1 || term->atom->depends & ON_ELEMENT)
-            continue;
-        sweep_access *added = ARENA_PUSH(p->pool.arena, s->accesses, s->access_count);
-        p->pool.is_spent |= !added;
-        if (added && (term->atom->bits == 64 || term->atom->kind == EXPR_OPAQUE))
-            *added = (sweep_access){term->atom, address, writes, p->at};
-    }
-}
-
-/* Whether the address may be the same for two elements. */
-static bool may_repeat(expr address)
-{
-    for (const expr_term *term = address->terms; term < address->terms + address->term_count;
-         term++)
-        if (term->atom->depends & ON_ELEMENT && term->atom->depends & ON_DATA)
-            return true;
-    return (address->depends & (ON_ELEMENT | ON_FOLD)) != ON_ELEMENT;
-}
-
-/* Whether the other access may be, for another element, where this one writes. */
-static bool may_meet(prover *p, const sweep_access *write, const sweep_access *other)
-{
-    if (!other->writes && may_repeat(write->address))
-        return true;
-    if ((write->address->depends | other->address->depends) & (ON_LOOP | ALL_AXES * ON_COUNT))
-        return false;
-    expr rest;
-    expr step = lca_expr_factor(&p->pool, write->address, p->sweep->index, &rest);
-    expr gap = expr_minus(&p->pool, other->address, write->address);
-    if (!expr_is_number(step) || step == p->pool.zero)
-        return !other->writes && !expr_is_number(gap);
-    return !expr_is_number(gap) || fabs(gap->low) >= fabs(step->low);
-}
-
-/* Elements that one thread took in turn may now run at once. That they do not meet in memory is an
- * assumption, but is not made where the code gives cause for doubt. */
-static void check_accesses(prover *p)
-{
-    const sweep_access *end = p->sweep->accesses + p->sweep->access_count;
-    for (const sweep_access *write = p->sweep->accesses; write < end; write++) {
-        for (const sweep_access *other = p->sweep->accesses;
-             write->writes && other < end && !prover_stopped(p); other++) {
-            p->at = other->at;
-            p->pool.steps_left--;
-            if (other->array == write->array && may_meet(p, write, other))
-                lca_prover_fail(p, "an element of its stride loop may use what another writes");
-        }
-    }
-}
-
 /* Reads may be moved and merged, so each need only be one that the pattern has for some element. */
 static void note_read(prover *p, expr value, expr effect)
 {
     prover_sweep *s = p->sweep;
     expr read = value->depends & p->varying ? effect : value;
     if (s->is_learning)
-        ((struct expr_node *)read)->is_marked = true;
-    if (read == value && read->is_marked)
+        ((struct expr_node *)read)->mark = s->number;
+    if (read == value && read->mark == s->number)
         return;
     for (uint32_t ahead = 0; ahead <= s->unrolled; ahead++) {
         expr place = expr_plus(&p->pool, s->done, ahead);
         if (expr_minus(&p->pool, s->elements, place)->low >= 1 &&
-            as_first(p, read, place)->is_marked)
+            as_first(p, read, place)->mark == s->number)
             return;
     }
     lca_prover_fail(p, differs);
@@ -234,7 +166,7 @@ void lca_sweep_note(prover *p, prover_effect effect)
     if (s->is_learning && whole->depends & (is_around ? p->varying : s->count->own))
         lca_prover_fail(p, differs);
     if (s->is_learning)
-        learn_access(p, effect);
+        lca_races_note(p, effect);
     if (effect.kind == EFFECT_READ) {
         note_read(p, effect.what, whole);
     } else if (is_around) {
@@ -321,6 +253,8 @@ bool lca_sweep_loop(prover *p, const ptx_loop *loop, expr entry)
     prover_sweep *s = p->sweep;
     if (!(p->strides[loop->index] >> s->axis & 1) || s->open_rounds)
         return false;
+    if (!s->fork && entry != s->given && !(entry->depends & (p->varying | ON_LOOP)))
+        s->fork = entry;
     rounds r = {.loop = loop, .entry = entry, .done_at_start = s->done};
     for (uint32_t phi = p->ssa->first_phi[loop->header->index]; phi;
          phi = p->ssa->definitions[phi].next_phi) {
@@ -347,7 +281,7 @@ static void walk_case(prover *p, expr elements)
     prover_sweep *s = p->sweep;
     s->elements = elements;
     s->done = s->around = p->pool.zero;
-    lca_prover_walk(p);
+    lca_prover_walk(p, s->given);
     if (s->is_learning) {
         s->pattern_around = s->around;
         if (!s->test || !s->pattern_length)
@@ -359,34 +293,62 @@ static void walk_case(prover *p, expr elements)
     }
 }
 
-void lca_sweep_prove(prover *p, int axis, uint32_t unrolled)
+static void walk_cases(prover *p)
 {
     expr_pool *pool = &p->pool;
-    prover_sweep s = {.axis = axis, .unrolled = unrolled, .is_learning = true};
-    s.index = pool->leaves[EXPR_INDEX][axis];
-    s.count = pool->leaves[EXPR_COUNT][axis];
-    p->sweep = &s;
+    prover_sweep *s = p->sweep;
+    const uint32_t unrolled = s->unrolled;
+    p->access_count = 0;
     walk_case(p, pool->one);
     struct expr_node model = {.kind = EXPR_ROUNDS, .own = ON_ROUNDS, .high = INFINITY};
     expr before = lca_expr_atom(pool, model);
     model.number = 1;
-    s.after = lca_expr_atom(pool, model);
-    expr many = expr_times(pool, lca_expr_add(pool, before, 1, s.after), unrolled);
-    for (int divides = 0; divides <= s.asked_if_divides; divides++) {
-        s.divides = divides;
+    s->after = lca_expr_atom(pool, model);
+    expr many = expr_times(pool, lca_expr_add(pool, before, 1, s->after), unrolled);
+    for (int divides = 0; divides <= s->asked_if_divides; divides++) {
+        s->divides = divides;
         for (uint32_t n = 0; n < (FIRST_BY_INDUCTION + 1) * unrolled && !prover_stopped(p); n++) {
-            s.before = n < FIRST_BY_INDUCTION * unrolled ? NULL : before;
+            s->before = n < FIRST_BY_INDUCTION * unrolled ? NULL : before;
             if (n != 1 || divides)
-                walk_case(p, expr_plus(pool, s.before ? many : pool->zero, n));
+                walk_case(p, expr_plus(pool, s->before ? many : pool->zero, n));
         }
     }
-    check_accesses(p);
+    lca_races_check(p, s->index);
+}
+
+/* Compilers lift a test that no element changes out of the loop, and copy the loop to both sides.
+ * Each side is then proved apart. Gives the loop's bound, or NULL if the arguments do not. */
+static expr sweep(prover *p, prover_sweep s, uint32_t *sweeps)
+{
+    const prover_sweep fresh = s;
+    s.number = ++*sweeps;
+    p->sweep = &s;
+    walk_cases(p);
     p->sweep = NULL;
-    if (prover_stopped(p))
-        return;
-    /* The loop's own bound, if the arguments give it. The memo of a shift is of no more use. */
-    expr truth = lca_expr_negative(pool, s.test);
-    if (truth->kind == EXPR_CHOICE)
-        ((struct expr_node *)truth)->memo[axis] = NULL;
-    p->bounds[axis] = lca_prover_bound(p, truth, axis);
+    if (!prover_stopped(p)) {
+        expr truth = lca_expr_negative(&p->pool, s.test);
+        if (truth->kind == EXPR_CHOICE) /* The memo of a shift is of no more use. */
+            ((struct expr_node *)truth)->memo[s.axis] = NULL;
+        return lca_prover_bound(p, truth, s.axis);
+    }
+    if (!s.fork || *sweeps >= MAX_SWEEPS)
+        return NULL;
+    p->obstacle = (prover_obstacle){0};
+    expr bounds[2] = {NULL, NULL};
+    for (int enters = 0; enters < 2 && !prover_stopped(p); enters++) {
+        prover_sweep side = fresh;
+        side.given = enters ? s.fork : expr_and(&p->pool, expr_not(&p->pool, s.fork), s.given);
+        bounds[enters] = sweep(p, side, sweeps);
+    }
+    return bounds[0] && bounds[1] ? lca_prover_greatest(p, bounds[0], bounds[1]) : NULL;
+}
+
+void lca_sweep_prove(prover *p, int axis, uint32_t unrolled)
+{
+    uint32_t sweeps = 0;
+    prover_sweep s = {
+        .axis = axis, .unrolled = unrolled, .given = p->pool.one, .is_learning = true};
+    s.index = p->pool.leaves[EXPR_INDEX][axis];
+    s.count = p->pool.leaves[EXPR_COUNT][axis];
+    p->bounds[axis] = sweep(p, s, &sweeps);
 }

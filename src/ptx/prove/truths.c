@@ -93,7 +93,7 @@ expr lca_expr_negative(expr_pool *pool, expr value)
     /* Of a test and its opposite, only the one whose first factor is positive is made. */
     bool is_opposite = value->terms[0].factor < 0;
     if (is_opposite)
-        value = expr_plus(pool, expr_times(pool, value, -1), -1);
+        value = expr_complement(pool, value);
     expr test = lca_expr_atom(pool, (struct expr_node){.kind = EXPR_NEGATIVE, .a = value});
     return is_opposite ? choice(pool, test, pool->zero, pool->one)
                        : choice(pool, test, pool->one, pool->zero);
@@ -142,7 +142,7 @@ expr lca_expr_replace(expr_pool *pool, expr value, expr index, expr replacement)
     expr result;
     if (value->kind == EXPR_SUM) {
         result = lca_expr_number(pool, value->constant);
-        for (const expr_term *term = value->terms; term < value->terms + value->term_count; term++)
+        FOR_EACH_TERM (term, value)
             result = lca_expr_add(pool, result, term->factor,
                                   lca_expr_replace(pool, term->atom, index, replacement));
     } else {

@@ -2,7 +2,7 @@
  * that no effect depends on how the threads are split into blocks. */
 #include "ptx/prove/prover.h"
 
-enum { STEPS_PER_INSTRUCTION = 256, SPARE_STEPS = 1 << 20 };
+enum { STEPS_PER_INSTRUCTION = 256, SPARE_STEPS = 1 << 20, LEAST_BLIND_STEP = 256 };
 
 /* Names of opaque atoms. */
 enum { NAME_CARRIED = 8, NAME_RECURRENCE, NAME_FIXED };
@@ -142,6 +142,7 @@ void lca_prover_note(prover *p, prover_effect effect)
         lca_sweep_note(p, effect);
         return;
     }
+    lca_races_note(p, effect);
     p->writes += effect.kind != EFFECT_READ;
     for (int axis = 0; axis < AXES; axis++)
         bound_effect(p, effect, axis);
@@ -240,8 +241,67 @@ static void settle_exits(prover *p, const ptx_loop *loop, expr entry)
     }
 }
 
-/* Each phi stands for its value in any one trip. It is taken not to depend on the split, which
- * holds by induction if its start, its next value and the loop's test do not. */
+/* Whether a loop's test sees only fixed values, and counters that start and step by fixed values.
+ */
+static bool only_counts(prover *p, const ptx_loop *loop, expr again, expr value)
+{
+    if (!value || !(value->depends & (ON_LOOP | ON_DATA | ON_LANE | ALL_AXES * ON_INDEX)))
+        return true;
+    if (value->own & ON_CARRIED) {
+        bool is_own = p->ssa->definitions[value->bits].node == loop->header;
+        expr next = is_own ? lca_prover_join(p, value->bits, again, true) : NULL;
+        return next && expr_is_number(expr_minus(&p->pool, next, value)) &&
+               only_counts(p, loop, again, value->a);
+    }
+    if (value->own || !lca_expr_enter(&p->pool))
+        return false;
+    bool counts = only_counts(p, loop, again, value->a) && only_counts(p, loop, again, value->b) &&
+                  only_counts(p, loop, again, value->c);
+    for (uint32_t i = 0; value->kind == EXPR_SUM && i < value->term_count; i++)
+        counts = counts && only_counts(p, loop, again, value->terms[i].atom);
+    expr_leave(&p->pool, NULL);
+    return counts;
+}
+
+/* `for (i = index; i < n; i += 16384)` checks its bounds, but is meant for 16384 threads and not n.
+ * A thread that walks down a column has a second bound, for the row. */
+static void find_blind_stride(prover *p, expr phi, expr step, expr entry, expr again)
+{
+    if (again->kind != EXPR_CHOICE || again->a->kind != EXPR_NEGATIVE ||
+        step->depends & (ON_LOOP | ALL_AXES * (ON_INDEX | ON_COUNT)) ||
+        (expr_is_number(step) && step->constant < LEAST_BLIND_STEP))
+        return;
+    uint32_t axes = 0;
+    FOR_EACH_TERM (term, again->a->a) {
+        expr rest;
+        expr tested = term->atom->kind == EXPR_EXTEND ? term->atom->a : term->atom;
+        if (lca_expr_factor(&p->pool, tested, phi, &rest) == p->pool.one)
+            axes = phi->depends / ON_INDEX;
+        else if (tested->depends & ALL_AXES * ON_INDEX)
+            return;
+    }
+    for (int axis = 0; axis < AXES; axis++) {
+        expr bound = axes >> axis & 1 ? lca_prover_bound(p, entry, axis) : NULL;
+        if (bound && !expr_is_number(bound) && bound->kind != EXPR_LEAST && !p->counted[axis]) {
+            p->counted[axis] = p->at;
+            p->steps_blindly = true;
+        }
+    }
+}
+
+/* The terms that depend on the split. A compiler may count from threadIdx and add the rest later.
+ */
+static expr split_part(prover *p, expr value)
+{
+    expr part = p->pool.zero;
+    FOR_EACH_TERM (term, value)
+        if (term->atom->depends & ON_SPLIT)
+            part = lca_expr_add(&p->pool, part, term->factor, term->atom);
+    return part;
+}
+
+/* Each phi is the split part of its start, plus an atom that stands for the rest in any one trip.
+ * That does not depend on the split, by induction, if its next value and the loop's test do not. */
 static void walk_trips(prover *p, const ptx_loop *loop, expr entry)
 {
     expr_pool *pool = &p->pool;
@@ -253,28 +313,37 @@ static void walk_trips(prover *p, const ptx_loop *loop, expr entry)
     model.high = INFINITY;
     for (uint32_t phi = first; phi; phi = p->ssa->definitions[phi].next_phi) {
         model.bits = phi;
-        model.a = p->values[phi];
-        p->values[phi] = lca_expr_atom(pool, model);
+        expr part = p->values[phi] ? split_part(p, p->values[phi]) : pool->zero;
+        model.a = p->values[phi] ? expr_minus(pool, p->values[phi], part) : NULL;
+        p->values[phi] = lca_expr_add(pool, part, 1, lca_expr_atom(pool, model));
     }
     uint32_t outer = p->loop;
     p->loop = loop->index;
     expr again = lca_prover_round(p, loop, entry);
     if (prover_stopped(p))
         return;
+    p->reach = again;
+    p->at = &p->code->instructions[loop->header->previous[loop->header->entries]->end - 1];
     expr recurrences = pool->zero;
     for (uint32_t phi = first; phi; phi = p->ssa->definitions[phi].next_phi) {
         expr next = lca_prover_join(p, phi, again, true);
-        recurrences = lca_expr_opaque(pool, NAME_RECURRENCE, recurrences, p->values[phi], next);
-        if (next && !p->sweep)
-            p->strides[loop->index] |=
-                expr_minus(pool, next, p->values[phi])->depends / ON_COUNT & ALL_AXES;
+        expr part = split_part(p, p->values[phi]);
+        expr atom = expr_minus(pool, p->values[phi], part);
+        next = next ? expr_minus(pool, next, part) : NULL;
+        recurrences = lca_expr_opaque(pool, NAME_RECURRENCE, recurrences, atom, next);
+        if (!next || p->sweep)
+            continue;
+        expr step = expr_minus(pool, next, atom);
+        p->strides[loop->index] |= step->depends / ON_COUNT & ALL_AXES;
+        find_blind_stride(p, atom, step, entry, again);
     }
     p->carried |= recurrences->depends;
-    p->reach = again;
-    p->at = &p->code->instructions[loop->header->previous[loop->header->entries]->end - 1];
     if (again != pool->zero && !(lca_expr_assume(pool, again, entry)->depends & ON_CARRIED))
         lca_prover_fail(p, "it has a loop that may wait for another thread");
-    lca_prover_note(p, (prover_effect){.kind = EFFECT_LOOP, .what = recurrences});
+    /* A loop that every thread runs alike ends for a surplus thread as it does for the first. */
+    bool ends = !p->sweep && only_counts(p, loop, again, again);
+    lca_prover_note(
+        p, (prover_effect){.kind = ends ? EFFECT_PRIVATE : EFFECT_LOOP, .what = recurrences});
     p->loop = outer;
     settle_exits(p, loop, entry);
 }
@@ -291,9 +360,9 @@ static void walk_loop(prover *p, const ptx_loop *loop)
         walk_trips(p, loop, entry);
 }
 
-void lca_prover_walk(prover *p)
+void lca_prover_walk(prover *p, expr given)
 {
     p->writes = 0;
     if (!prover_stopped(p))
-        lca_prover_round(p, p->flow->loops, p->pool.one);
+        lca_prover_round(p, p->flow->loops, given);
 }

@@ -10,6 +10,7 @@
 #define __shfl_xor_sync(mask, v, o) __nvvm_shfl_sync_bfly_i32(mask, v, o, 31)
 #define atomicAdd __nvvm_atom_add_gen_i
 #define atomicExch __nvvm_atom_xchg_gen_i
+#define atomicMax __nvvm_atom_max_gen_i
 #define __umul24 __nvvm_mul24_ui
 typedef unsigned long size_t;
 extern "C" __device__ int printf(const char *, ...);
@@ -67,6 +68,22 @@ KERNEL(inner_loop) { EACH { int s = 0; for (int j = 0; j < h; j++) s += in[j * w
 KERNEL(calls) { EACH out[i] = mix(in[i]); }
 // bounded<1000
 KERNEL(local_array) { EACH { int a[32]; for (int j = 0; j < 32; j++) a[j] = in[i + j]; out[i] = a[in[i] & 31]; } }
+// bounded<1000
+KERNEL(counts_down) { int j = w - 1 - (int)GX; if (j >= 0) out[j] = in[GX]; }
+// bounded<1000
+KERNEL(zero_if_outside) { int i = GX, v = i < w ? in[i] : 0; if (v > 5) atomicAdd(out, v); }
+// bounded<1000
+KERNEL(check_in_a_loop) { int i = GX; for (int j = 0; j < h; j++) if (i < w) out[j * w + i] = j; }
+// bounded<1000
+KERNEL(down_a_column) { EACH for (int j = i; j < w * h; j += w) out[j] += 1; }
+// bounded<1000
+KERNEL(four_for_each_counted) { int i = GX * 4; if (i < 4 * w) out[i] = out[i + 3] = 1; }
+// bounded<1000
+KERNEL(red_and_black) { EACH if (i % 2) out[i] = out[i - 1] + out[i + 1]; }
+// bounded<1000
+KERNEL(raises_a_flag) { EACH if (in[i]) *out = 1; }
+// bounded<1000
+KERNEL(atomics_apart) { EACH atomicAdd(out, i), atomicMax(out + 1, i); }
 // bounded<1000 flat
 KERNEL(folded_grid) { int i = (blockIdx.y * gridDim.x + blockIdx.x) * blockDim.x + threadIdx.x; if (i < w) out[i] = 1; }
 // bounded<1000 flat
@@ -94,6 +111,12 @@ KERNEL(remainder_below) { int i = GX; if (i % 4096 < w) out[i] = 1; }
 KERNEL(bound_in_memory) { int i = GX; if (i < in[0]) out[i] = 1; }
 // exact exact
 KERNEL(either_axis) { int x = GX, y = GY; if (x < w || y < h) out[y * w + x] = 1; }
+// exact
+KERNEL(surplus_never_ends) { int i = GX, n = 0; for (int v = i < w ? in[i] : 0; v != 1; n++) v = v & 1 ? 3 * v + 1 : v / 2; if (i < w) out[i] = n; }
+// counted: must match
+KERNEL(strides_by_a_literal) { for (int i = GX; i < w; i += 16384) out[i] += in[i]; }
+// counted: must match
+KERNEL(strides_by_an_argument) { for (int i = GX; i < w; i += h) out[i] += in[i]; }
 // counted: how many threads
 KERNEL(from_the_end) { EACH out[i] = in[ALL - 1 - i]; }
 
@@ -107,6 +130,16 @@ KERNEL(stride_wide) { for (size_t i = GX; i < (size_t)w; i += (size_t)gridDim.x 
 KERNEL(stride_scatter) { STRIDE out[in[i]] = i; }
 // stride
 KERNEL(stride_stencil) { STRIDE out[i] = (i > 0 ? in[i - 1] : 0) + in[i]; }
+// stride
+KERNEL(stride_inner_loop) { STRIDE { int s = 0; for (int j = 0; j < h; j++) s += in[j * w + i]; out[i] = s; } }
+// stride
+KERNEL(stride_by_mode) { if (k) STRIDE out[i] = in[i]; else STRIDE out[i] = i; }
+// stride
+KERNEL(stride_narrowed) { long long j = GX; for (int i = j; j < w; j += ALL, i = j) out[i] = in[i]; }
+// stride
+KERNEL(stride_transposes) { STRIDE out[i % h * d + i / h] = in[i]; }
+// stride
+KERNEL(stride_planes) { STRIDE out[i] = 1, out[i + w] = 2; }
 // stride stride
 KERNEL(stride_image) { for (int y = GY; y < h; y += gridDim.y * blockDim.y) STRIDE out[y * w + i] += 1; }
 // rows: its own row
@@ -125,6 +158,12 @@ KERNEL(stride_doubled) { for (int i = GX; i < w; i += 2 * ALL) out[i] = 1; }
 KERNEL(stride_prefix) { STRIDE out[i + 256] += out[i]; }
 // counted: another writes
 KERNEL(stride_prefix_of_rows) { STRIDE out[(i + 1) * h] += out[i * h]; }
+// counted
+KERNEL(stride_one_mode_carries) { int s = 0; if (k) STRIDE out[i] = in[i]; else STRIDE out[i] = s += in[i]; }
+// counted: another writes
+KERNEL(stride_own_column) { STRIDE out[i % 30720] += in[i]; }
+// counted: same place
+KERNEL(stride_short_address) { STRIDE out[(unsigned short)i] = in[i]; }
 // counted: same place
 KERNEL(stride_last_wins) { STRIDE out[i / 2] = in[i]; }
 // counted: another writes
@@ -178,6 +217,14 @@ KERNEL(appends) { EACH out[atomicAdd(in, 1)] = i; }
 KERNEL(two_tickets) { EACH out[i] = atomicAdd(in, 1) - atomicAdd(in + 1, 1); }
 // unproved: order of threads
 KERNEL(exchanges) { EACH atomicExch(out, i); }
+// unproved: two kinds
+KERNEL(adds_and_maximises) { EACH atomicAdd(out + (in[i] & 7), 1), atomicMax(out, i); }
+// unproved: race
+KERNEL(plain_sum) { EACH *out += in[i]; }
+// unproved: race
+KERNEL(shifts_in_place) { EACH out[i] = out[i + 1]; }
+// unproved: race
+KERNEL(clears_then_adds) { int i = GX; if (!i) *out = 0; if (i < w) atomicAdd(out, in[i]); }
 // unproved: %smid
 KERNEL(reads_its_sm) { EACH out[i] = SPECIAL("smid"); }
 // unproved: activemask

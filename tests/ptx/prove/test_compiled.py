@@ -50,7 +50,13 @@ class Compiled(unittest.TestCase):
         self.assertFalse(wrong, "\n".join(["", *wrong]))
 
     def assert_no_false_proof(self, found):
-        wrong = [a for a, verdict, _ in found if not is_no_stronger(a.verdict, verdict)]
+        """Races break the proof's assumption, and cannot be seen if pointers lie on the stack."""
+        wrong = [
+            answer
+            for answer, verdict, reason in found
+            if not is_no_stronger(answer.verdict, verdict)
+            and not (reason in ("race", "two kinds") and "pointers" in answer.verdict)
+        ]
         self.assertFalse(wrong, "\n".join(["", *map(str, wrong)]))
 
     @unittest.skipUnless(NVCC, "needs nvcc")

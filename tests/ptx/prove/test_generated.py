@@ -43,7 +43,7 @@ class Generated(unittest.TestCase):
             for (kernel, call), answer, outputs in self.trials
             if any(outputs[first] != output for first, output in zip(answer.same_as, outputs))
         ]
-        self.assertFalse(false, "".join(false))
+        self.assertEqual(len(false), 0, "\n" + "".join(false))
 
     def test_launches_proved_to_cover_the_size_gave_the_output_of_an_exact_cover(self):
         false = []
@@ -53,7 +53,7 @@ class Generated(unittest.TestCase):
             compared = answer.covering if kernel.size_reaches_bound else exact
             if kernel.family != "rows" and len({outputs[i] for i in compared}) > 1:
                 false.append(f"{call} {answer.verdict}: {kernel.source}")
-        self.assertFalse(false, "".join(false))
+        self.assertEqual(len(false), 0, "\n" + "".join(false))
 
     def test_a_third_are_proved_and_a_third_depend_on_the_launch(self):
         compared = sum(first != i for _, a, _ in self.trials for i, first in enumerate(a.same_as))
