@@ -34,6 +34,17 @@ bool lca_pattern_of(const lca_inputs *inputs, const uint64_t extents[3], const l
     return pattern->width <= LCA_SECTOR;
 }
 
+void lca_pattern_addresses(const lca_pattern *pattern, const uint32_t block[3],
+                           int64_t address[LCA_WARP])
+{
+    for (uint32_t lane = 0; lane < LCA_WARP; lane++) {
+        uint32_t place[3];
+        lca_thread_place(block, lane, place);
+        address[lane] = place[0] * pattern->stride[0] + place[1] * pattern->stride[1] +
+                        place[2] * pattern->stride[2];
+    }
+}
+
 static int by_value(const void *left, const void *right)
 {
     int64_t a = *(const int64_t *)left, b = *(const int64_t *)right;
@@ -56,24 +67,22 @@ static lca_run_list runs_of(const int64_t *sorted, uint32_t count, uint32_t widt
     return runs;
 }
 
-void lca_touched_by_warp(const lca_pattern *pattern, const uint32_t block[3],
+void lca_touched_by_warp(uint32_t width, const int64_t address[LCA_WARP], const uint32_t block[3],
                          const uint32_t inside[3], lca_touched *touched)
 {
     int64_t sorted[LCA_WARP];
     uint32_t count = 0;
-    *touched = (lca_touched){0};
+    *touched = (lca_touched){.width = width};
     for (uint32_t lane = 0; lane < lca_least(lca_volume(block), LCA_WARP); lane++) {
         uint32_t place[3];
         lca_thread_place(block, lane, place);
         if (place[0] >= inside[0] || place[1] >= inside[1] || place[2] >= inside[2])
             continue;
         touched->lanes |= 1U << lane;
-        sorted[count++] = touched->address[lane] = pattern->offset + place[0] * pattern->stride[0] +
-                                                   place[1] * pattern->stride[1] +
-                                                   place[2] * pattern->stride[2];
+        sorted[count++] = touched->address[lane] = address[lane];
     }
     qsort(sorted, count, sizeof *sorted, by_value);
-    touched->bytes = runs_of(sorted, count, pattern->width, 1);
-    touched->sectors = runs_of(sorted, count, pattern->width, LCA_SECTOR);
-    touched->lines = runs_of(sorted, count, pattern->width, LCA_LINE);
+    touched->bytes = runs_of(sorted, count, width, 1);
+    touched->sectors = runs_of(sorted, count, width, LCA_SECTOR);
+    touched->lines = runs_of(sorted, count, width, LCA_LINE);
 }

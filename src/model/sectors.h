@@ -5,11 +5,10 @@
 
 #include "model/workload.h"
 
-/* Thread (x, y, z) touches `width` bytes at offset + x stride[0] + y stride[1] + z stride[2], in
+/* Thread (x, y, z) touches `width` bytes at x stride[0] + y stride[1] + z stride[2], in
  * an array that begins on a line, as those of cudaMalloc() do. */
 typedef struct lca_pattern {
     uint32_t width; /* At most a sector. */
-    int64_t offset;
     int64_t stride[3];
     bool is_far[3]; /* The stride only stands for some long one, of whole lines. */
 } lca_pattern;
@@ -18,6 +17,10 @@ typedef struct lca_pattern {
  * settles them for these extents. False if its addresses are not known. */
 bool lca_pattern_of(const lca_inputs *inputs, const uint64_t extents[3], const lca_access *access,
                     lca_pattern *pattern);
+
+/* Those of the first warp's lanes. */
+void lca_pattern_addresses(const lca_pattern *pattern, const uint32_t block[3],
+                           int64_t address[LCA_WARP]);
 
 /* The numbers from `first` to `last`. */
 typedef struct lca_run {
@@ -32,13 +35,14 @@ typedef struct lca_run_list {
 } lca_run_list;
 
 typedef struct lca_touched {
+    uint32_t width;            /* Of each lane's element. */
     uint32_t lanes;            /* A bit for each lane that has work... */
     int64_t address[LCA_WARP]; /* ...and its first byte. */
     lca_run_list bytes, sectors, lines;
 } lca_touched;
 
 /* For the first warp of a block whose first `inside` threads along each axis have work. */
-void lca_touched_by_warp(const lca_pattern *pattern, const uint32_t block[3],
+void lca_touched_by_warp(uint32_t width, const int64_t address[LCA_WARP], const uint32_t block[3],
                          const uint32_t inside[3], lca_touched *touched);
 
 /* Of the bytes that move, the part that the warp asked for. */

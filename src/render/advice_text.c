@@ -74,7 +74,9 @@ static const char *certainty(const report *page)
 static void write_occupancy(report *page, const lca_choice *choice)
 {
     const lca_occupancy *occupancy = choice->occupancy;
-    lca_text_add(&page->row, "%s (%s): %s per SM", lca_percent(occupancy->fraction, 1).text,
+    lca_text_add(&page->row, "%s (%s): %s per SM",
+                 occupancy->max_warps_per_sm ? lca_percent(occupancy->fraction, 1).text
+                                             : "no percentage without threads per SM",
                  certainty(page), lca_counted(occupancy->blocks_per_sm, "block").text);
     if (occupancy->max_warps_per_sm)
         lca_text_add(&page->row, ", %u of %u warps",

@@ -51,7 +51,7 @@ static bool stands_for(const lca_advice *advice, const lca_choice *chosen, const
 
 void lca_write_chart(const lca_advice *advice, const lca_text_style *style, lca_text *out)
 {
-    if (advice->by_size_count < 2)
+    if (advice->by_size_count < 2 || !advice->device->max_threads_per_sm)
         return;
     const lca_choice *chosen = advice->error ? NULL : advice->choices[0];
     const lca_choice *advised =

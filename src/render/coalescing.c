@@ -40,15 +40,13 @@ static lca_digits index_of(const lca_pattern *pattern, uint32_t dims)
 }
 
 /* An access that lies as an earlier one of its kind does is not shown again. */
-static void add_access(lca_coalescing *found, const char *kind, const char *title,
-                       const lca_pattern *pattern)
+static void add_access(lca_coalescing *found, const char *kind, const char *title, uint32_t width,
+                       const int64_t *address)
 {
-    lca_shown_access shown = {.kind = kind, .is_known = pattern != NULL};
+    lca_shown_access shown = {.kind = kind, .is_known = address != NULL};
     snprintf(shown.title, sizeof shown.title, "%s", title);
-    if (pattern) {
-        shown.pattern = *pattern;
-        lca_touched_by_warp(pattern, found->block, found->inside, &shown.touched);
-    }
+    if (address)
+        lca_touched_by_warp(width, address, found->block, found->inside, &shown.touched);
     for (size_t i = 0; i < found->count; i++)
         if (strcmp(found->accesses[i].title, shown.title) == 0)
             return;
@@ -56,6 +54,14 @@ static void add_access(lca_coalescing *found, const char *kind, const char *titl
         found->accesses[found->count++] = shown;
     else
         found->left_out++;
+}
+
+static void add_pattern(lca_coalescing *found, const char *kind, const char *title,
+                        const lca_pattern *pattern)
+{
+    int64_t address[LCA_WARP];
+    lca_pattern_addresses(pattern, found->block, address);
+    add_access(found, kind, title, pattern->width, address);
 }
 
 static void add_own_accesses(const lca_inputs *inputs, const uint64_t extents[3],
@@ -74,13 +80,15 @@ static void add_own_accesses(const lca_inputs *inputs, const uint64_t extents[3]
         bool known = lca_pattern_of(inputs, extents, access, &pattern);
         for (uint32_t axis = 0; axis < inputs->block_dims && axis < 3; axis++)
             found->guesses_rows |= known && access->stride[axis] == LCA_STRIDE_PARAMETER;
-        if (known)
+        if (known) {
             snprintf(title, sizeof title, "%s %.9s at [%s]", verbs[access->kind],
                      lca_counted(pattern.width, "byte").text,
                      index_of(&pattern, inputs->block_dims).text);
-        else
+            add_pattern(found, kinds[access->kind], title, &pattern);
+        } else {
             snprintf(title, sizeof title, "%s, address unknown", verbs[access->kind]);
-        add_access(found, kinds[access->kind], title, known ? &pattern : NULL);
+            add_access(found, kinds[access->kind], title, 0, NULL);
+        }
     }
     found->from_code = found->count > 0;
 }
@@ -96,16 +104,16 @@ static void add_usual_accesses(const uint64_t extents[3], lca_coalescing *found)
     uint32_t axes = found->block[2] > 1 ? 3 : 2;
     char title[LCA_ACCESS_BYTES];
     snprintf(title, sizeof title, "Along a row: a[%s]", index_of(&row, axes).text);
-    add_access(found, "row", title, &row);
+    add_pattern(found, "row", title, &row);
     snprintf(title, sizeof title, "Down a column: a[%s]", index_of(&column, axes).text);
-    add_access(found, "column", title, &column);
+    add_pattern(found, "column", title, &column);
 }
 
 void lca_coalescing_of(const lca_advice *advice, const char *access, lca_coalescing *found)
 {
     const lca_problem *problem = advice->problem;
     lca_overlay overlay;
-    lca_pattern typed;
+    lca_typed_access typed;
     *found = (lca_coalescing){0};
     if (!advice->choice_count || advice->empty)
         return;
@@ -119,10 +127,12 @@ void lca_coalescing_of(const lca_advice *advice, const char *access, lca_coalesc
         if (extents[axis] > LONGEST_SIDE) /* Only where a row begins within its line matters. */
             extents[axis] = LONGEST_SIDE - LCA_LINE + extents[axis] % LCA_LINE;
     }
-    if (access && lca_access_read(access, &typed) == LCA_OK)
-        add_access(found, "given", access, &typed);
-    else
+    if (!access)
         add_own_accesses(lca_advice_inputs(advice), extents, found);
+    else if (lca_access_read(access, found->block, &typed) == LCA_OK)
+        add_access(found, "given", access, typed.width, typed.address);
+    else /* It divides by zero or overflows under the block that was advised. */
+        add_access(found, "given", access, 0, NULL);
     if (!found->count)
         add_usual_accesses(extents, found);
 }

@@ -11,7 +11,6 @@ typedef struct lca_shown_access {
     const char *kind; /* "load", "store" or "atomic" of the kernel's; "row", "column" or "given". */
     char title[LCA_ACCESS_BYTES + 32]; /* "Store 4 bytes at [4000*x + y]" */
     bool is_known;                     /* If not, `touched` is empty. */
-    lca_pattern pattern;
     lca_touched touched;
 } lca_shown_access;
 

@@ -91,7 +91,7 @@ bool lca_pose_coalescing(lca_exercise *exercise)
                  "array of %s (%u bytes each) that begins on a 128-byte line. %sMemory moves in "
                  "aligned sectors of 32 bytes. %s?",
                  lca_by_sides(block).text, block[1] > 1 ? "indices x and y" : "index x", index.text,
-                 type, read->pattern.width, block[1] > 1 ? FORMING_WARPS : "",
+                 type, read->touched.width, block[1] > 1 ? FORMING_WARPS : "",
                  asks_share
                      ? "What percentage of the bytes that move for the first warp does it use"
                      : "How many sectors does the first warp touch");

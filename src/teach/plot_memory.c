@@ -40,7 +40,7 @@ static bool holds(const lca_run_list *runs, int64_t number)
 static void draw_lanes(const panel *p, int64_t line, double y)
 {
     const lca_touched *touched = &p->access->touched;
-    double width = p->access->pattern.width * p->byte;
+    double width = touched->width * p->byte;
     lca_font font = {.ink = LCA_INK_PAPER, .anchor = LCA_MIDDLE, .size = LANE_FONT};
     for (uint32_t lane = 0; lane < LCA_WARP; lane++) {
         int64_t offset = touched->address[lane] - line * LCA_LINE;

@@ -1,6 +1,6 @@
 teach_scripts = tests/teach/test_exercise.py tests/teach/test_invented.py tests/teach/test_plot.py \
 	tests/teach/test_sectors.py
-EXTRA_DIST += $(teach_scripts) tests/teach/one_warp.cu tests/teach/record_sectors.py
+EXTRA_DIST += $(teach_scripts) tests/teach/record_sectors.py
 
 if WITH_IO
 TESTS += $(teach_scripts)

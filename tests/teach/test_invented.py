@@ -35,6 +35,11 @@ class InventedTest(CommandTest):
             working = f"Limit by {limit} not given, so it does not bind"
             self.assertIn(working, self.prose(f"{options} --explain"))
 
+    def test_without_threads_there_are_blocks_but_no_percentage(self):
+        shown = self.prose("--regs-per-sm 16384 --textbook --regs 11 --block 512")
+        self.assertIn("2 blocks per SM Limited by registers", shown)
+        self.assertNotIn("%", shown)
+
     def test_without_textbook_a_missing_limit_is_named(self):
         self.assert_refused(["--threads-per-sm", 1536, "--regs", 32], "no --max-blocks-per-sm")
 

@@ -4,42 +4,49 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "gpu/warps.h"
 
 #define NAME_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_.0123456789"
-/* Of any number in an index. Sums and products of two then fit a double exactly, or are refused. */
-#define LARGEST 1e12
+/* Of any number in an index, so that addresses stay far from overflow. */
+#define LARGEST 1000000000000
 
-enum { CONSTANT = 3, TERMS };
-
-/* The factors of x, y and z, and a constant. */
-typedef struct linear {
-    double terms[TERMS];
-} linear;
+/* An expression's value in each lane. */
+typedef struct values {
+    int64_t lane[LCA_WARP];
+} values;
 
 typedef struct reader {
     const char *at;
     const char *fault; /* The first; NULL while all is well. */
+    const uint32_t *block;
+    bool needs_block;
 } reader;
 
 typedef struct named {
-    const char *name;
+    const char *names; /* Each is followed by a space. */
     uint32_t value;
 } named;
 
-static const named types[] = {{"char", 1},  {"short", 2},   {"half", 2},   {"int", 4},
-                              {"float", 4}, {"long", 8},    {"double", 8}, {"float2", 8},
-                              {"int2", 8},  {"float4", 16}, {"int4", 16},  {"double2", 16}};
-static const named axes[] = {{"x", 0},           {"i", 0},          {"tid", 0}, {"col", 0},
-                             {"threadIdx.x", 0}, {"y", 1},          {"row", 1}, {"threadIdx.y", 1},
-                             {"z", 2},           {"threadIdx.z", 2}};
+enum { THREAD_IDX = 0, BLOCK_DIM = 3, BLOCK_IDX = 6 };
 
-static const named *find(const named *table, size_t count, const char *word, size_t length)
-{
-    for (size_t i = 0; i < count; i++)
-        if (strlen(table[i].name) == length && strncmp(table[i].name, word, length) == 0)
-            return &table[i];
-    return NULL;
-}
+static const named variables[] = {
+    {"x i idx tid tx col threadIdx.x ", THREAD_IDX},
+    {"y ty row threadIdx.y ", THREAD_IDX + 1},
+    {"z tz threadIdx.z ", THREAD_IDX + 2},
+    {"blockDim.x ", BLOCK_DIM},
+    {"blockDim.y ", BLOCK_DIM + 1},
+    {"blockDim.z ", BLOCK_DIM + 2},
+    {"blockIdx.x blockIdx.y blockIdx.z ", BLOCK_IDX},
+    {NULL, 0},
+};
+static const named types[] = {
+    {"char bool int8_t uint8_t ", 1},
+    {"short half __half int16_t uint16_t ", 2},
+    {"int unsigned float half2 uchar4 int32_t uint32_t ", 4},
+    {"long double float2 int2 size_t int64_t uint64_t ", 8},
+    {"float4 int4 double2 ", 16},
+    {NULL, 0},
+};
 
 static void refuse(reader *in, const char *fault)
 {
@@ -59,107 +66,141 @@ static bool take(reader *in, char symbol)
     return found;
 }
 
-static bool is_constant(const linear *form)
+/* Reads a word, which may be empty. Returns its row, or NULL. */
+static const named *take_name(reader *in, const named *table)
 {
-    return form->terms[0] == 0 && form->terms[1] == 0 && form->terms[2] == 0;
+    peek(in);
+    const char *word = in->at;
+    size_t length = strspn(word, NAME_LETTERS);
+    in->at += length;
+    for (; table->names; table++)
+        for (const char *name = table->names; *name; name += strcspn(name, " ") + 1)
+            if (strncmp(name, word, length) == 0 && name[length] == ' ')
+                return table;
+    return NULL;
 }
 
-/* sum + factor x form */
-static linear add(reader *in, linear sum, double factor, linear form)
+static values combine(reader *in, values left, char symbol, values right)
 {
-    for (int i = 0; i < TERMS; i++) {
-        sum.terms[i] += factor * form.terms[i];
-        if (!(sum.terms[i] <= LARGEST && sum.terms[i] >= -LARGEST))
+    for (int i = 0; i < LCA_WARP && !in->fault; i++) {
+        int64_t a = left.lane[i], b = right.lane[i], *result = &left.lane[i];
+        bool overflows = false;
+        if (symbol == '*')
+            overflows = __builtin_mul_overflow(a, b, result);
+        else if (symbol == '+' || symbol == '-')
+            *result = symbol == '+' ? a + b : a - b;
+        else if (b)
+            *result = symbol == '/' ? a / b : a % b;
+        else
+            refuse(in, "a thread divides by zero");
+        if (overflows || *result > LARGEST || *result < -LARGEST)
             refuse(in, "a number is over 10^12");
     }
-    return sum;
+    return left;
 }
 
-static linear read_sum(reader *in);
+static values read_variable(reader *in)
+{
+    values found = {{0}};
+    const char *start = in->at;
+    const named *variable = take_name(in, variables);
+    if (!variable)
+        refuse(in, in->at > start ? "it has a name other than x, y and z; write its value"
+                                  : "a number or x, y or z is missing");
+    if (!variable || variable->value == BLOCK_IDX)
+        return found;
+    uint32_t axis = variable->value % 3;
+    in->needs_block |= axis > 0;
+    for (uint32_t i = 0; i < LCA_WARP; i++) {
+        uint32_t place[3];
+        lca_thread_place(in->block, i, place);
+        found.lane[i] = variable->value < BLOCK_DIM ? place[axis] : in->block[axis];
+    }
+    return found;
+}
+
+static values read_sum(reader *in);
 
 /* The text's length bounds the recursion. */
-static linear read_factor(reader *in)
+static values read_factor(reader *in)
 {
-    linear form = {{0}};
+    values found = {{0}};
     if (take(in, '-'))
-        return add(in, form, -1, read_factor(in));
+        return combine(in, found, '-', read_factor(in));
     if (take(in, '(')) {
-        form = read_sum(in);
+        found = read_sum(in);
         if (!take(in, ')'))
             refuse(in, "a bracket is not closed");
-    } else if (*in->at >= '0' && *in->at <= '9') {
-        char *end = NULL;
-        form.terms[CONSTANT] = (double)strtoull(in->at, &end, 10);
-        in->at = end;
-    } else {
-        size_t length = strspn(in->at, NAME_LETTERS);
-        const named *axis = find(axes, LCA_COUNT(axes), in->at, length);
-        if (axis)
-            form.terms[axis->value] = 1;
-        else
-            refuse(in, length ? "it has a name other than x, y and z; write its value"
-                              : "a number or x, y or z is missing");
-        in->at += length;
+        return found;
     }
-    return form;
+    if (*in->at < '0' || *in->at > '9')
+        return read_variable(in);
+    char *end = NULL;
+    uint64_t number = strtoull(in->at, &end, 10);
+    in->at = end;
+    if (number > LARGEST)
+        refuse(in, "a number is over 10^12");
+    for (int i = 0; i < LCA_WARP && !in->fault; i++)
+        found.lane[i] = (int64_t)number;
+    return found;
 }
 
 /* "2x" is a product too. */
-static linear read_product(reader *in)
+static values read_product(reader *in)
 {
-    linear form = read_factor(in);
-    while (!in->fault && (take(in, '*') || *in->at == '(' || (*in->at >= 'a' && *in->at <= 'z'))) {
-        linear next = read_factor(in);
-        if (!is_constant(&form) && !is_constant(&next))
-            refuse(in, "it multiplies two thread indices");
-        form = is_constant(&form) ? add(in, (linear){{0}}, form.terms[CONSTANT], next)
-                                  : add(in, (linear){{0}}, next.terms[CONSTANT], form);
+    values product = read_factor(in);
+    while (!in->fault) {
+        char symbol = peek(in);
+        if (symbol == '(' || (symbol >= 'a' && symbol <= 'z'))
+            symbol = '*';
+        else if (!take(in, '*') && !take(in, '/') && !take(in, '%'))
+            break;
+        product = combine(in, product, symbol, read_factor(in));
     }
-    return form;
+    return product;
 }
 
-static linear read_sum(reader *in)
+static values read_sum(reader *in)
 {
-    linear sum = {{0}};
-    do
-        sum = add(in, sum, 1, read_product(in));
-    while (!in->fault && (take(in, '+') || *in->at == '-'));
+    values sum = read_product(in);
+    while (!in->fault && (take(in, '+') || *in->at == '-'))
+        sum = combine(in, sum, '+', read_product(in));
     return sum;
 }
 
 /* Reads a type, the array's name, or both, and the bracket. Returns the type's bytes. */
 static uint32_t read_array(reader *in)
 {
-    peek(in);
-    size_t length = strspn(in->at, NAME_LETTERS);
-    const named *type = find(types, LCA_COUNT(types), in->at, length);
-    in->at += length;
-    if (peek(in) != '[' && !type)
-        refuse(in, "its type is none of char, half, int, float, double, float2 and float4");
-    in->at += strspn(in->at, NAME_LETTERS);
-    if (!take(in, '['))
-        refuse(in, "only a type and a name may come before '['");
-    return type ? type->value : sizeof(float);
+    uint32_t width = sizeof(float);
+    while (!in->fault && !take(in, '[')) { /* Of "unsigned char", the last word counts. */
+        const named *type = take_name(in, types);
+        if (type)
+            width = type->value;
+        else if (peek(in) != '[')
+            refuse(in, "its type is none of char, half, int, float, double, float2 and float4");
+    }
+    return width;
 }
 
-lca_status lca_access_read(const char *text, lca_pattern *pattern)
+lca_status lca_access_read(const char *text, const uint32_t block[3], lca_typed_access *access)
 {
     if (strlen(text) >= LCA_ACCESS_BYTES)
         return LCA_FAIL(LCA_ERR_ARGUMENT, "--access '%.40s...' is too long; work out its constants",
                         text);
-    reader in = {text, NULL};
+    reader in = {.at = text, .block = block};
     bool has_array = strchr(text, '[');
     uint32_t width = has_array ? read_array(&in) : sizeof(float);
-    linear index = read_sum(&in);
+    values index = read_sum(&in);
     if (peek(&in) != (has_array ? ']' : '\0'))
-        refuse(&in, *in.at ? "only whole numbers, +, - and * are understood" : "']' is missing");
+        refuse(&in, *in.at ? "only whole numbers and + - * / % are understood" : "']' is missing");
     else if (has_array && take(&in, ']') && peek(&in))
-        refuse(&in, "something follows ']'; give one index");
+        refuse(&in, "something follows ']'; give one index, which counts a row's elements or a "
+                    "struct's fields");
     if (in.fault)
         return LCA_FAIL(LCA_ERR_ARGUMENT, "--access '%s': %s, as in 'double a[1000*y + 2*x + 1]'",
                         text, in.fault);
-    *pattern = (lca_pattern){.width = width, .offset = (int64_t)index.terms[CONSTANT] * width};
-    for (int axis = 0; axis < 3; axis++)
-        pattern->stride[axis] = (int64_t)index.terms[axis] * width;
+    *access = (lca_typed_access){.width = width, .needs_block = in.needs_block};
+    for (int i = 0; i < LCA_WARP; i++)
+        access->address[i] = index.lane[i] * width;
     return LCA_OK;
 }

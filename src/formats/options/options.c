@@ -9,7 +9,9 @@
 #include "formats/options/number.h"
 #include "gpu/rules.h"
 
-enum { STATIC_SMEM_LIMIT = 48 * 1024, DEFAULT_TOP = 4, USUAL_BLOCK = 256 };
+enum { STATIC_SMEM_LIMIT = 48 * 1024, DEFAULT_TOP = 4 };
+
+static const uint32_t usual_block[3] = {256, 1, 1};
 
 typedef enum value_kind { SWITCH, NUMBER, SIDES, MAPPING, GPU, ACCESS } value_kind;
 
@@ -145,8 +147,8 @@ static lca_status set_gpu(lca_options *options, const char *value)
 
 static lca_status set_access(lca_options *options, const char *value)
 {
-    lca_pattern pattern;
-    if (lca_access_read(value, &pattern) != LCA_OK)
+    lca_typed_access access;
+    if (lca_access_read(value, usual_block, &access) != LCA_OK)
         return LCA_ERR_ARGUMENT;
     if (lca_options_access(options) && strcmp(options->access, value) != 0)
         return LCA_FAIL(LCA_ERR_ARGUMENT, "--access is given twice; ask about one at a time");
@@ -330,13 +332,13 @@ static lca_problem problem_of(const lca_options *options)
 /* An access along x alone lies the same under any block of whole warps. */
 static lca_status stand_in_block(const char *access, lca_problem *problem)
 {
-    lca_pattern pattern;
-    lca_status status = lca_access_read(access, &pattern);
-    if (status == LCA_OK && (pattern.stride[1] || pattern.stride[2]))
+    lca_typed_access typed;
+    lca_status status = lca_access_read(access, usual_block, &typed);
+    if (status == LCA_OK && typed.needs_block)
         return LCA_FAIL(
             LCA_ERR_ARGUMENT,
             "--access '%s' depends on the block's shape; add one, such as --block 16x16", access);
-    problem->block[0] = USUAL_BLOCK;
+    problem->block[0] = usual_block[0];
     return status;
 }
 
