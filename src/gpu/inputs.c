@@ -125,6 +125,15 @@ static bool is_by_row(uint32_t mapping)
     return mapping == LCA_MAPPING_ROWS || mapping == LCA_MAPPING_WARPS;
 }
 
+const char *lca_mapping_name(uint32_t mapping)
+{
+    static const char *const names[] = {[LCA_MAPPING_EACH] = "each",
+                                        [LCA_MAPPING_STRIDE] = "stride",
+                                        [LCA_MAPPING_ROWS] = "rows",
+                                        [LCA_MAPPING_WARPS] = "warps"};
+    return mapping < LCA_COUNT(names) ? names[mapping] : NULL;
+}
+
 lca_mapping lca_code_mapping(const lca_inputs *inputs)
 {
     const lca_proof *proof = lca_inputs_proof(inputs);

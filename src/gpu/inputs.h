@@ -64,6 +64,9 @@ lca_status lca_traits_import(lca_traits *ours, const lca_traits *theirs);
 /* The kernel's traits, or blank ones. */
 const lca_traits *lca_inputs_traits(const lca_inputs *inputs);
 
+/* "each", "stride", "rows" or "warps"; NULL for any other lca_mapping. */
+const char *lca_mapping_name(uint32_t mapping);
+
 /* The mapping that the proof or else the traits show; LCA_MAPPING_AUTO if neither does. */
 lca_mapping lca_code_mapping(const lca_inputs *inputs);
 

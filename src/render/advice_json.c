@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "formats/device/json_write.h"
+#include "gpu/inputs.h"
 #include "render/coalescing.h"
 #include "render/launch_text.h"
 

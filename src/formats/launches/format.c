@@ -9,7 +9,7 @@
 #include "base/file.h"
 #include "base/json_writer.h"
 #include "formats/json.h"
-#include "formats/options/options.h"
+#include "gpu/inputs.h"
 
 enum { FORMAT_VERSION = 1 };
 

@@ -7,6 +7,7 @@
 
 #include "base/arithmetic.h"
 #include "formats/options/number.h"
+#include "gpu/inputs.h"
 #include "gpu/rules.h"
 
 enum { STATIC_SMEM_LIMIT = 48 * 1024, DEFAULT_TOP = 4 };
@@ -92,19 +93,9 @@ static const option_row rows[LCA_OPTION_COUNT] = {
 };
 /* clang-format on */
 
-static const char *const mappings[] = {[LCA_MAPPING_EACH] = "each",
-                                       [LCA_MAPPING_STRIDE] = "stride",
-                                       [LCA_MAPPING_ROWS] = "rows",
-                                       [LCA_MAPPING_WARPS] = "warps"};
-
 const lca_option *lca_option_at(lca_option_id id)
 {
     return &rows[id].option;
-}
-
-const char *lca_mapping_name(uint32_t mapping)
-{
-    return mapping < LCA_COUNT(mappings) ? mappings[mapping] : NULL;
 }
 
 const char *lca_well_known_gpu(size_t index)
@@ -118,8 +109,8 @@ const char *lca_well_known_gpu(size_t index)
 
 static lca_status read_mapping(const char *value, uint64_t *mapping)
 {
-    for (*mapping = LCA_MAPPING_EACH; *mapping < LCA_COUNT(mappings); ++*mapping)
-        if (strcasecmp(value, mappings[*mapping]) == 0)
+    for (*mapping = LCA_MAPPING_EACH; lca_mapping_name((uint32_t)*mapping); ++*mapping)
+        if (strcasecmp(value, lca_mapping_name((uint32_t)*mapping)) == 0)
             return LCA_OK;
     return LCA_FAIL(LCA_ERR_ARGUMENT, "--mapping needs each, stride, rows or warps, not '%.40s'",
                     value);
@@ -290,7 +281,7 @@ static lca_status check_together(const lca_options *options, bool has_source)
     unsigned dims = options->settings[LCA_OPTION_SIZE].count;
     if ((mapping == LCA_MAPPING_ROWS || mapping == LCA_MAPPING_WARPS) && dims % 2)
         return LCA_FAIL(LCA_ERR_ARGUMENT, "--mapping %s needs two extents: --size COLUMNSxROWS",
-                        mappings[mapping]);
+                        lca_mapping_name((uint32_t)mapping));
     for (unsigned axis = dims; dims && axis < 3; axis++)
         if (options->settings[LCA_OPTION_PER_THREAD].numbers[axis] > 1)
             return LCA_FAIL(LCA_ERR_ARGUMENT,
@@ -429,7 +420,7 @@ void lca_options_write(const lca_options *options, lca_text *out)
         else if (rows[id].kind == ACCESS)
             lca_write_shell_word(options->access, out);
         else if (rows[id].kind == MAPPING)
-            lca_write_shell_word(mappings[setting->numbers[0]], out);
+            lca_write_shell_word(lca_mapping_name((uint32_t)setting->numbers[0]), out);
         else if (rows[id].kind != SWITCH)
             for (unsigned i = 0; i < setting->count; i++)
                 lca_text_add(out, "%c%" PRIu64, i ? 'x' : ' ', setting->numbers[i]);

@@ -53,9 +53,6 @@ typedef enum lca_option_id {
 
 const lca_option *lca_option_at(lca_option_id id);
 
-/* "each", "stride", "rows" or "warps"; NULL for any other lca_mapping. */
-const char *lca_mapping_name(uint32_t mapping);
-
 /* What one option was set to: a number, the sides of a shape, an lca_mapping, or 1 for a switch. */
 typedef struct lca_setting {
     unsigned count; /* Of numbers; 0 if the option was not given. */
