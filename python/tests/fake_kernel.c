@@ -20,3 +20,10 @@ int launch(fake_function *handle, unsigned blocks, unsigned threads, double micr
     return fake_launch(handle->kernel, (dim3){blocks, 1, 1}, (dim3){threads, 1, 1}, 0,
                        (dim3){0, 0, 0}, false, NULL, microseconds);
 }
+
+/* The real driver exports this, which Python calls; the fake only hands it out by address. */
+int cuCtxGetCurrent(fake_context **context)
+{
+    *context = fake_current;
+    return 0;
+}
