@@ -28,6 +28,7 @@ typedef struct ptx_use {
     uint32_t width;
     uint32_t at; /* Its instruction. */
     uint32_t lanes;
+    bool writes_data; /* What it writes was loaded or computed from what was. */
 } ptx_use;
 
 #define FOR_EACH_USE(use, analysis)                                                                \
@@ -72,6 +73,7 @@ typedef struct ptx_loop_facts {
     uint32_t axis;         /* Along which threads share it. */
     uint32_t literal_side; /* The block side that it steps by, if that is a number. */
     bool walks_row;        /* Its threads walk along memory that belongs to the block. */
+    bool starts_at_index;  /* Its test sees the global index, and no other trace of the block. */
     bool carries_seed;     /* It keeps changing something that began as the thread's index. */
     uint32_t *uses;        /* Those outside any inner loop. */
     uint32_t use_count;
@@ -98,6 +100,8 @@ typedef struct ptx_analysis {
     uint32_t test_count;
     ptx_sighting *sightings;
     uint32_t sighting_count;
+    uint32_t barrier;          /* The last instruction at which the block waits, or 0. */
+    uint32_t shuffle;          /* The last that spans a whole warp, or 0. */
     uint32_t counting_barrier; /* An instruction such as __syncthreads_count(), or 0. */
     uint32_t index_scale;      /* What the global index along x is first multiplied by, or 0. */
     uint64_t used;             /* Whatever any value depends on. */

@@ -307,6 +307,8 @@ static void classify(ptx_analysis *analysis, const ptx_loop *shape)
         classify_power(analysis, loop, &found);
     } else if (exit->test && is_shared(analysis, loop, exit)) {
         loop->extent = shared_range(analysis, exit);
+        loop->starts_at_index = lca_value_slope(analysis->pool, exit->test, analysis->block[0]) ==
+                                analysis->block_side[0];
         loop->walks_row = loop->role == LOOP_BLOCK && loop->axis == 0 && walks_row(analysis, loop);
     } else if (exit->test && !found.is_ragged) {
         classify_unshared(analysis, loop, exit);

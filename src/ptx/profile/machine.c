@@ -130,6 +130,7 @@ static void record_memory(ptx_analysis *analysis, const ptx_node *node, uint32_t
         use.space = SPACE_CONSTANT;
     use.width = instruction->lanes * instruction->bits / 8U;
     use.lanes = instruction->lanes;
+    use.writes_data = depends_on(sources[1], ON_DATA);
     use.kind = instruction->op == OP_LOAD     ? LCA_LOAD
                : instruction->op != OP_ATOMIC ? LCA_STORE
                : instruction->is_float        ? LCA_FLOAT_ATOMIC
@@ -202,6 +203,7 @@ static void record(ptx_analysis *analysis, const ptx_node *node, uint32_t index,
             (count && count <= 4 && is_number(sources[count - 1]) &&
              (uint32_t)sources[count - 1]->constant == UINT32_MAX)) {
             analysis->traits.flags |= LCA_TRAITS_WHOLE_WARPS;
+            analysis->shuffle = index;
             lca_need_multiple(analysis, WARP, index, "it works across all 32 lanes of a warp");
         }
         break;
@@ -209,6 +211,7 @@ static void record(ptx_analysis *analysis, const ptx_node *node, uint32_t index,
         if (count >= 2U + instruction->has_result && is_number(sources[1]) &&
             raise_limit(&analysis->traits.min_block_threads, sources[1]->constant))
             lca_suggest(analysis, GUESS_SMALLEST, index, "a barrier waits for that many threads");
+        analysis->barrier = index;
         if (instruction->has_result)
             analysis->counting_barrier = index;
         break;

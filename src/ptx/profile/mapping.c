@@ -139,7 +139,7 @@ static void read_bound(ptx_analysis *analysis, ptx_value test, uint32_t at)
         if (!analysis->extent[axis] && leading_coefficient(bound) > 0) {
             analysis->extent[axis] = bound;
             /* Either 4 * i < n or i < n / 4. */
-            uint64_t elements = magnitude(unit);
+            uint64_t elements = magnitude(unit) / magnitude(leading_coefficient(bound));
             for (int f = 0; f < MAX_FACTORS && bound->terms[0].factors[f]; f++)
                 if (bound->terms[0].factors[f]->kind == VALUE_QUOTIENT &&
                     is_number(bound->terms[0].factors[f]->b))

@@ -165,6 +165,38 @@ static void find_single_blocks(ptx_analysis *analysis)
     }
 }
 
+static void need_one_block(ptx_analysis *analysis, uint32_t at, const char *seen)
+{
+    analysis->found->guesses.required_grid[0] = 1;
+    lca_suggest(analysis, GUESS_GRID, at, "%s", seen);
+}
+
+static bool is_guarded_by(const ptx_guard *guards, uint64_t on)
+{
+    while (guards && !depends_on(guards->condition, on))
+        guards = guards->outer;
+    return guards != NULL;
+}
+
+/* The global index is read, but the code is right only if it equals the thread's. */
+static void find_lone_block(ptx_analysis *analysis)
+{
+    if (analysis->used & (ON_THREADS | ON_BLOCKS) & ~(ON_THREAD(0) | ON_BLOCK(0)))
+        return;
+    FOR_EACH_USE (use, analysis) {
+        if (use->space != SPACE_GLOBAL || use->kind == LCA_LOAD)
+            continue;
+        const ptx_loop_facts *loop = &analysis->loops[use->node->loop->index];
+        if (loop->role == LOOP_BLOCK && loop->starts_at_index)
+            need_one_block(analysis, use->at,
+                           "it starts at its global index and steps by one block");
+        else if (use->kind == LCA_STORE && use->writes_data && has_loop(analysis, LOOP_GRID) &&
+                 !depends_on(use->address, ON_BLOCKS | ON_DATA) &&
+                 !is_guarded_by(use->guards, ON_BLOCKS | ON_DATA))
+            need_one_block(analysis, use->at, "every block writes its result to the same place");
+    }
+}
+
 static void keep_grid(ptx_analysis *analysis, uint32_t at, const char *seen)
 {
     lca_suggest(analysis, GUESS_SAME_GRID, at, "%s", seen);
@@ -209,9 +241,12 @@ static void find_missing_check(ptx_analysis *analysis, uint32_t axis)
         bool is_slot = analysis->is_elastic[axis] && counts_blocks(use->address, axis);
         if (depends_on(use->address, ON_THREAD(axis)) && !is_slot && is_open(analysis, use, axis))
             need_exact(analysis, axis, use->at, "it has no bounds check");
-        else if (analysis->is_elastic[axis] && !depends_on(use->address, ON_LOOPS) &&
-                 !has_loop(analysis, LOOP_GRID) &&
-                 any_part(analysis, use->address, false, measures_grid, axis))
+        else if (analysis->is_elastic[axis] && !has_loop(analysis, LOOP_GRID) &&
+                 any_part(analysis,
+                          depends_on(use->address, ON_LOOPS)
+                              ? analysis->loops[use->node->loop->index].extent
+                              : use->address,
+                          false, measures_grid, axis))
             need_exact(analysis, axis, use->at, "it takes the size from the grid");
         if (analysis->found->guesses.exact_axes >> axis & 1)
             return;
@@ -251,13 +286,17 @@ static void find_results_of_block(ptx_analysis *analysis, uint32_t axis)
     }
 }
 
-/* Whether a read of shared memory gathers from the whole block, or mirrors it. */
+/* Whether a read of shared memory gathers from the whole block, or mirrors or turns it. */
 static bool mixes_block(ptx_analysis *analysis, const ptx_use *use)
 {
     if (use->space != SPACE_SHARED || use->kind != LCA_LOAD)
         return false;
     for (const ptx_loop *loop = use->node->loop; loop->parent; loop = loop->parent)
         if (analysis->loops[loop->index].role == LOOP_HALVING)
+            return true;
+    for (uint32_t i = 0; i < use->address->term_count; i++)
+        if (use->address->terms[i].factors[0]->kind == VALUE_REMAINDER &&
+            use->address->terms[i].factors[0]->b == analysis->block_side[0])
             return true;
     ptx_value extent = analysis->loops[use->node->loop->index].extent;
     return (lca_value_coefficient(use->address, analysis->thread[0]) < 0 &&
@@ -281,6 +320,67 @@ static void find_mixing(ptx_analysis *analysis)
     }
     if (at && writes)
         keep_block(analysis, at, "its threads combine values across their block");
+}
+
+/* A sum over the warp stands for the block's, if nothing joins the warps' sums. */
+static void find_lone_warp(ptx_analysis *analysis)
+{
+    const ptx_use *last = NULL;
+    FOR_EACH_USE (use, analysis) {
+        if (use->space == SPACE_SHARED)
+            return;
+        last = use->kind != LCA_LOAD && use->at > analysis->shuffle ? use : last;
+    }
+    uint32_t threads = 0;
+    if (!last || !analysis->shuffle || analysis->barrier)
+        return;
+    if ((lca_guard_scope(analysis, last->guards, &threads) == LCA_PER_BLOCK && threads == 1) ||
+        (analysis->traits.mapping == LCA_MAPPING_ROWS && last->kind == LCA_STORE &&
+         lca_use_steps_by_block(analysis, last))) {
+        analysis->traits.required_block[0] = WARP;
+        lca_suggest(analysis, GUESS_BLOCK, analysis->shuffle,
+                    "what one warp gathers stands for the whole block");
+    }
+}
+
+/* Whether any code adapts to the size of the block, beyond the global index. */
+static bool minds_block(const ptx_analysis *analysis)
+{
+    if (analysis->traits.flags & LCA_TRAITS_SQUARE)
+        return true;
+    for (uint32_t i = 0; i < analysis->test_count; i++)
+        if (depends_on(analysis->tests[i].value, ON_BLOCK_SIDES) &&
+            !depends_on(analysis->tests[i].value, ON_BLOCKS))
+            return true;
+    FOR_EACH_USE (use, analysis)
+        if (use->space == SPACE_SHARED && depends_on(use->address, ON_BLOCK_SIDES) &&
+            !depends_on(use->address, ON_DATA))
+            return true;
+    return false;
+}
+
+/* Silence is not safety: code that is not seen to suit other blocks keeps its own. */
+static void find_unexplained(ptx_analysis *analysis)
+{
+    const lca_code *found = analysis->found;
+    const ptx_use *fill = NULL;
+    bool exchanges = false;
+    FOR_EACH_USE (use, analysis) {
+        if (use->space == SPACE_SHARED && use->kind == LCA_STORE && !fill &&
+            bare_in(use->address) & ON_THREADS && !is_guarded_by(use->guards, ON_THREADS))
+            fill = use;
+        exchanges |= fill && use->space == SPACE_SHARED && use->kind == LCA_LOAD &&
+                     use->address != fill->address && depends_on(use->address, ON_THREADS);
+    }
+    bool shares = false;
+    FOR_EACH_USE (use, analysis)
+        shares |= use->space == SPACE_SHARED;
+    if (analysis->barrier && (exchanges || !shares) && !minds_block(analysis))
+        keep_block(analysis, analysis->barrier,
+                   "its threads exchange values, and nothing adapts that to the block's size");
+    else if (found->proof.sees_split && analysis->traits.mapping == LCA_MAPPING_EACH &&
+             !found->guesses.per_thread[0] && !found->guesses.per_thread[1])
+        keep_block(analysis, UINT32_MAX, found->proof.reason);
 }
 
 /* threadIdx.x is a column's number, and no loop takes a thread on to further columns. */
@@ -316,6 +416,9 @@ void lca_ptx_find_dependent_results(ptx_analysis *analysis)
 {
     const lca_traits *traits = &analysis->traits;
     find_single_blocks(analysis);
+    find_lone_block(analysis);
+    if (!traits->required_block[0])
+        find_lone_warp(analysis);
     bool strides = !(analysis->used & ON_BLOCKS & ~ON_BLOCK(0)) &&
                    (has_loop(analysis, LOOP_GRID) || has_loop(analysis, LOOP_NEXT_ROW));
     if (strides)
@@ -336,4 +439,6 @@ void lca_ptx_find_dependent_results(ptx_analysis *analysis)
     }
     if (traits->mapping == LCA_MAPPING_EACH && !traits->required_block[0])
         find_mixing(analysis);
+    if (!traits->required_block[0])
+        find_unexplained(analysis);
 }

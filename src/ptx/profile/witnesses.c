@@ -263,9 +263,15 @@ void lca_witness_overruns(ptx_analysis *analysis)
         uint32_t thread = analysis->traits.max_block[axis];
         if (!thread && axis == 0)
             thread = analysis->traits.max_block_threads;
+        /* The guess may be too low, if a guard that it missed keeps threads from a later cell. */
         trial t = first_thread(analysis);
-        t.special[0][axis] = exactly(thread);
-        if (!thread || !must_fail(&t, false))
+        for (; thread && thread < LARGEST_BLOCK; thread = 2U << (31 - __builtin_clz(thread))) {
+            t.special[0][axis] = exactly(thread);
+            if (must_fail(&t, false))
+                break;
+            t.failure = NULL;
+        }
+        if (!t.failure)
             continue;
         static const char *const along[] = {"", " along y", " along z"};
         ptx_value array = lca_value_leaf(analysis->pool, VALUE_VARIABLE, t.variable - 1);

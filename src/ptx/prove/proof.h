@@ -54,6 +54,7 @@ typedef struct lca_proof {
     bool is_proved;
     /* One sentence with no full stop: what was proved, or the first obstacle and its file:line. */
     char reason[PROOF_REASON_BYTES];
+    bool sees_split; /* That obstacle is a part of the launch, used outside the global index. */
 
     /* The rest is zero unless it is proved. */
     bool needs_whole_warps; /* block.x is a multiple of 32. */

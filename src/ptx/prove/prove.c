@@ -22,7 +22,7 @@ typedef struct subject {
 
 static prover_obstacle obstacle(const char *before, ptx_span name, const char *after)
 {
-    return (prover_obstacle){before, name, after, NULL};
+    return (prover_obstacle){before, name, after, NULL, false};
 }
 
 static prover_obstacle screen_operation(const ptx_instruction *instruction)
@@ -344,7 +344,9 @@ lca_status lca_ptx_prove(const ptx_parsed *kernel, lca_proof *proof)
         *proof = (lca_proof){0};
         return LCA_FAIL_MEMORY();
     }
-    if (!proof->is_proved)
+    if (!proof->is_proved) {
         say_obstacle(&s, found, proof);
+        proof->sees_split = found.is_split;
+    }
     return LCA_OK;
 }

@@ -50,6 +50,7 @@ typedef struct prover_obstacle {
     ptx_span name;
     const char *after;
     const ptx_instruction *at;
+    bool is_split;
 } prover_obstacle;
 
 typedef struct prover_sweep prover_sweep;

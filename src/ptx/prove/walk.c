@@ -86,7 +86,7 @@ void lca_prover_start(prover *p, ptx_arena *arena, int swept)
 void lca_prover_fail(prover *p, const char *obstacle)
 {
     if (!prover_stopped(p))
-        p->obstacle = (prover_obstacle){obstacle, span_of(""), "", p->at};
+        p->obstacle = (prover_obstacle){obstacle, span_of(""), "", p->at, false};
 }
 
 static void blame_split(prover *p, uint32_t depends)
@@ -98,7 +98,7 @@ static void blame_split(prover *p, uint32_t depends)
     int bit = __builtin_ctz(depends & ON_SPLIT & ~ALL_AXES ? depends & ~ALL_AXES : depends);
     if (!prover_stopped(p))
         p->obstacle = (prover_obstacle){"it uses ", span_of(names[bit]),
-                                        " other than in its global index", p->at};
+                                        " other than in its global index", p->at, true};
 }
 
 /* A surplus thread may read what the first thread along the axis reads too. */

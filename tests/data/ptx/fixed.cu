@@ -107,7 +107,7 @@ KERNEL transpose_square(const float *in, float *out, int n)
     out[y * n + x] = tile[threadIdx.x][threadIdx.y];
 }
 
-// each 2-D required=16,16,0 tile=14,14,0 witnesses=1
+// each 2-D required=16,16,0 tile=14,14,0 witnesses=2
 KERNEL overlapping_tiles(const float *in, float *out, int w, int h)
 {
     __shared__ float tile[16][16];
@@ -119,7 +119,7 @@ KERNEL overlapping_tiles(const float *in, float *out, int w, int h)
         out[y * w + x] = tile[ty - 1][tx] + tile[ty + 1][tx] + tile[ty][tx - 1] + tile[ty][tx + 1];
 }
 
-// each 2-D required=12,12,0 tile=8,8,0 exact=xy witnesses=1
+// each 2-D required=12,12,0 tile=8,8,0 exact=xy witnesses=2
 KERNEL overlapping_from_corner(const float *in, float *out, int w)
 {
     __shared__ float tile[12][12];
@@ -130,7 +130,7 @@ KERNEL overlapping_from_corner(const float *in, float *out, int w)
         out[y * w + x] = tile[ty][tx] + tile[ty + 4][tx + 4];
 }
 
-// each 1-D required=64,0,0 exact=x
+// each 1-D required=64,0,0 exact=x witnesses=1
 KERNEL literal_halo(const int *in, int *out)
 {
     __shared__ int line[64 + 6];
@@ -409,7 +409,7 @@ KERNEL stencil_of_half_a_tile(const float *a, float *b, int n)
     b[i] = a[i] + a[i + 6];
 }
 
-// each 1-D required=128,0,0 exact=x
+// each 1-D required=128,0,0 exact=x witnesses=1
 KERNEL literal_interleaved(const float *a, float *b)
 {
     __shared__ float cells[128];
