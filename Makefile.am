@@ -69,6 +69,7 @@ include tests/ptx/prove/local.mk
 include tests/ptx/profile/local.mk
 include tests/binary/local.mk
 include tests/advise/local.mk
+include tests/safety/local.mk
 include tests/runtime/local.mk
 include tests/formats/local.mk
 include tests/gate/local.mk

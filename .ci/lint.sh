@@ -2,7 +2,7 @@
 # Formatting, static analysis and types.
 
 check_format() {
-    sources '*.c' '*.h' '*.cu' '*.cuh' '*.cpp' ':!tests/data' | xargs clang-format --dry-run -Werror
+    sources '*.c' '*.h' '*.cu' '*.cuh' '*.cpp' ':!tests/data' ':!tests/safety' | xargs clang-format --dry-run -Werror
 }
 
 # tidy FILE: with the headers that it is built against. Without a toolkit, its users are left out.

@@ -303,6 +303,9 @@ typedef struct lca_advice {
     double gain_low; /**< The true gain lies between these two about four times in five. */
     double gain_high;
     uint32_t safety; /**< An lca_safety. It covers every choice. */
+    /** N, if __launch_bounds__(the first choice's threads, N) is expected to be faster; else 0. */
+    uint32_t bounds_blocks;
+    double bounds_gain; /**< That estimate, which holds only if the bounds cause no spills. */
 } lca_advice;
 
 /** Choose a launch, or judge problem->block. @p problem may be NULL.

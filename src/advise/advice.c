@@ -83,6 +83,10 @@ static void write_choices(lca_builder *builder, const lca_contest *s, size_t top
         if (is_new)
             choices[count++] = choice;
     }
+    /* Under a halo only some shapes are searched for the largest block. */
+    for (size_t i = 0; s->can_run && builder->inputs.problem.halo && i < count; i++)
+        builder->advice.max_block_threads =
+            (uint32_t)lca_most(builder->advice.max_block_threads, lca_volume(choices[i]->block));
     builder->advice.choices = choices;
     builder->advice.choice_count = count;
 }
@@ -153,6 +157,12 @@ static void write_advice(lca_builder *builder, size_t top, unsigned parts, lca_c
         return;
     lca_builder_verdict(builder, s->safety);
     lca_builder_notes(builder, s);
+    if ((parts & LCA_WITH_HINTS) && s->can_run && !advice->empty) {
+        lca_builder_bounds(builder, s);
+        const lca_note *note = lca_builder_access_note(builder);
+        if (note && advice->note_count < LCA_MAX_NOTES)
+            builder->notes[advice->note_count++] = note;
+    }
     if (parts & LCA_WITH_STEPS)
         lca_builder_steps(builder, against_next);
 }

@@ -48,6 +48,12 @@ void lca_builder_verdict(lca_builder *builder, lca_safety safety);
 /* notes.c: what the user should know about the first choice. */
 void lca_builder_notes(lca_builder *builder, const lca_contest *contest);
 
+/* bounds.c: sets bounds_blocks and bounds_gain. */
+void lca_builder_bounds(lca_builder *builder, const lca_contest *contest);
+
+/* accesses.c: a note on the costliest access to memory if no launch mends it, or else NULL. */
+const lca_note *lca_builder_access_note(lca_builder *builder);
+
 /* steps.c: the derivation. `against_next` says why the first choice beat the next, or is NULL. */
 void lca_builder_steps(lca_builder *builder, const char *against_next);
 

@@ -299,7 +299,9 @@ void lca_list_candidates(const lca_inputs *inputs, const uint64_t extents[3], ui
     list->violation = check_smallest(&l, list->block);
     if (list->violation.rule && !inputs->problem.smem_callback)
         return;
-    list_odd_shapes(&l);
+    /* A size that no usual block divides is hardly the count of threads that the host meant. */
+    if (!is_exact || inputs->cover.rules[0] != AXIS_COUNTED || (inputs->problem.flags & LCA_EXACT))
+        list_odd_shapes(&l);
     /* With no block that divides the size, the grid of any other says so. */
     memset(l.units, 0, sizeof l.units);
     if (!list->count && is_exact)

@@ -60,7 +60,10 @@ static void size_by_threads(lca_inputs *inputs)
     problem->flags |= LCA_EXACT;
     problem->dims = inputs->block_dims;
     for (uint32_t axis = 0; axis < 3; axis++) {
-        problem->size[axis] = (uint64_t)problem->grid[axis] * problem->block[axis];
+        uint32_t span = inputs->tile[axis] ? inputs->tile[axis] : problem->block[axis];
+        bool counts_clusters = inputs->kernel.flags & LCA_KERNEL_GRID_OF_CLUSTERS;
+        problem->size[axis] = lca_product((uint64_t)problem->grid[axis] * span,
+                                          counts_clusters ? inputs->cluster[axis] : 1);
         if (problem->size[axis] > 1)
             problem->dims = (uint32_t)lca_most(problem->dims, axis + 1);
     }
@@ -78,10 +81,13 @@ static void state_work(lca_contest *contest)
     bool keeps_grid = false;
     contest->own = *inputs;
     contest->knows_work = problem->dims;
-    if (is_sizeless_launch(problem) && inputs->safety == LCA_SAFETY_PROVED) {
-        if (inputs->cover.mapping == LCA_MAPPING_ROWS) {
+    if (is_sizeless_launch(problem)) {
+        bool is_proved = inputs->safety == LCA_SAFETY_PROVED;
+        bool is_stated = inputs->mapping_stated || !inputs->traits_are_guesses;
+        if ((is_proved ? inputs->cover.mapping : problem->mapping) == LCA_MAPPING_ROWS) {
             keeps_grid = true;
-        } else if (inputs->strides_everywhere && problem->mapping == LCA_MAPPING_STRIDE) {
+        } else if (problem->mapping == LCA_MAPPING_STRIDE &&
+                   (is_proved ? inputs->strides_everywhere : is_stated)) {
             /* Whoever launches a block for every SM has the work to fill them. */
             contest->knows_work = problem->grid[0] >= lca_assumed_sm_count(&inputs->device);
         } else {

@@ -1,5 +1,7 @@
 portable_sources += \
+	src/advise/accesses.c \
 	src/advise/advice.c src/advise/advice.h \
+	src/advise/bounds.c \
 	src/advise/builder.c \
 	src/advise/candidates.c src/advise/candidates.h \
 	src/advise/choose.c \

@@ -170,7 +170,8 @@ static void note_mapping(lca_builder *builder, const lca_traits *traits)
     /* A size in threads describes a warp for each row as well. */
     bool agrees = found == problem->mapping || (found == LCA_MAPPING_STRIDE && dims > 1) ||
                   (found == LCA_MAPPING_WARPS && each && problem->dims == 1);
-    if (inputs->needs.covering_grid && problem->dims && !problem->grid[0])
+    if (inputs->needs.covering_grid && inputs->mapping_inferred && problem->dims &&
+        !problem->grid[0])
         NOTE("inferred_mapping",
              "the code seems to have a grid-stride loop, but that is not proved, "
              "so the grid covers the size; --mapping stride allows a smaller and faster one");
@@ -267,6 +268,12 @@ static void note_launch(lca_builder *builder, const lca_choice *choice)
              "indices reach %" PRIu64 ", which overflows %s; compute them in 64 bits, as in "
              "(size_t)blockIdx.x * blockDim.x + threadIdx.x",
              range - 1, range - 1 > UINT32_MAX ? "both int and unsigned" : "an int");
+    uint64_t extents[3];
+    lca_inputs_extents(inputs, problem->size, extents);
+    if (!problem->block[0] && lca_volume(choice->block) % LCA_WARP && !inputs->needs.side[0] &&
+        !inputs->kernel.required_block[0] && lca_exact_axes(inputs, extents))
+        NOTE("partial_warp", "with no bounds check the block must divide the size, which leaves it "
+                             "a partial warp; add a check, or pad the arrays and the size");
     if (choice->needs_opt_in)
         NOTE("needs_opt_in",
              "over %u bytes of shared memory a block needs cudaFuncSetAttribute(kernel, "

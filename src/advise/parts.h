@@ -8,7 +8,8 @@ enum {
     LCA_WITH_SIZES = 1,  /* by_size */
     LCA_WITH_STEPS = 2,  /* steps */
     LCA_WITH_SPEEDS = 4, /* The relative_speed of a judged launch that has no rivals. */
-    LCA_WITH_ALL = 7
+    LCA_WITH_HINTS = 8,  /* bounds_blocks, and the note on the costliest access. */
+    LCA_WITH_ALL = 15
 };
 
 lca_status lca_advise_parts(const lca_device *device, const lca_kernel *kernel,

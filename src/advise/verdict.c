@@ -9,6 +9,8 @@ static const char *unread_reason(const lca_inputs *inputs)
         return "traits hold no proof; pass the kernel's code to lca_advise_code() for one";
     if (inputs->kernel.traits)
         return "no code was read, so the launch rests on the traits that you set";
+    if (inputs->kernel.required_block[0] && !inputs->problem.block[0])
+        return "no PTX was read, so this assumes that the size gives the grid";
     if (inputs->problem.block[0])
         return "no PTX was read, so only the GPU's limits are checked";
     return "no PTX was read, so this assumes that any block is right";
@@ -21,6 +23,9 @@ static void add_shortfall(const lca_builder *builder, lca_text *text)
     const char *misfit = lca_misfit(inputs);
     if (builder->advice.error) {
         lca_text_add(text, "there is no launch to prove, though %s", inputs->code->proof.reason);
+    } else if (misfit && inputs->needs.grid[0]) {
+        lca_text_add(text, "any block computes the same, but a grid of %u is a guess: %s",
+                     inputs->needs.grid[0], inputs->code->guesses.why[GUESS_GRID]);
     } else if (misfit) {
         lca_text_add(text, "%s; check --size and --mapping, or give your own --block and --grid",
                      misfit);

@@ -134,7 +134,8 @@ static lca_status search(const lca_kernels *kernels, const lca_listed *item, lca
     return status;
 }
 
-lca_status lca_kernels_read_code(const lca_kernels *kernels, size_t index, lca_code *code)
+/* `ptx`, if not NULL, receives the module's text. */
+static lca_status find_code(const lca_kernels *kernels, size_t index, lca_code *code, lca_text *ptx)
 {
     if (index >= lca_kernels_count(kernels))
         return LCA_FAIL(LCA_ERR_ARGUMENT, "there is no kernel %zu; stay below lca_kernels_count()",
@@ -144,6 +145,9 @@ lca_status lca_kernels_read_code(const lca_kernels *kernels, size_t index, lca_c
     if (item->image) {
         lca_lock(&kernels->open_ptx->lock);
         status = search(kernels, item, code);
+        if (status == LCA_OK && ptx)
+            lca_text_append(ptx, kernels->open_ptx->text,
+                            strnlen(kernels->open_ptx->text, kernels->open_ptx->length));
         lca_unlock(&kernels->open_ptx->lock);
     }
     if (status == LCA_ERR_NOT_FOUND)
@@ -152,6 +156,24 @@ lca_status lca_kernels_read_code(const lca_kernels *kernels, size_t index, lca_c
                         "embeds it",
                         kernels->source_name, item->kernel.name);
     return status;
+}
+
+lca_status lca_kernels_read_code(const lca_kernels *kernels, size_t index, lca_code *code)
+{
+    return find_code(kernels, index, code, NULL);
+}
+
+lca_status lca_kernels_copy_ptx(const lca_kernels *kernels, size_t index, lca_text *ptx)
+{
+    lca_code code;
+    lca_status status = find_code(kernels, index, &code, ptx);
+    return status == LCA_OK ? lca_text_status(ptx) : status;
+}
+
+lca_status lca_kernels_code(const lca_kernels *kernels, size_t index, lca_code **code)
+{
+    lca_code found;
+    return lca_code_hand_over(lca_kernels_read_code(kernels, index, &found), &found, code);
 }
 
 lca_status lca_kernels_traits(const lca_kernels *kernels, size_t index, lca_traits *traits)

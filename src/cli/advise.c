@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "cli/advice_table.h"
+#include "cli/ptxas.h"
 #include "render/advice_json.h"
 #include "render/advice_text.h"
 #include "render/coalescing.h"
@@ -48,6 +49,7 @@ static void write_report(const lca_options *options, const lca_answer *found, co
         .notes = found->notes,
         .note_count = found->note_count,
         .access = lca_options_access(options),
+        .bounded = found->bounded,
         .explain = lca_options_has(options, LCA_OPTION_EXPLAIN),
         .colour = output_has_colour(),
         .unicode = output_has_unicode(),
@@ -77,6 +79,8 @@ static int print_each(answers *all, bool as_json)
     lca_text out = {0};
     int status = STATUS_DONE;
     all->asked.skipped = as_json ? LCA_WITH_SIZES : 0;
+    /* Compiling takes up to seconds, which is too long for each kernel of a file. */
+    all->asked.try_bounds = all->sources->count == 1 ? ptxas_try_bounds : NULL;
     for (size_t i = 0; i < all->sources->count && status == STATUS_DONE; i++) {
         const lca_job *job = &all->sources->jobs[i];
         const lca_answer *found = answers_get(all, job);

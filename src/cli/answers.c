@@ -37,10 +37,20 @@ answers answers_open(const lca_options *options, const sources *loaded)
 {
     bool in_depth =
         lca_options_has(options, LCA_OPTION_SIZE) || loaded->count <= MOST_KERNELS_IN_DEPTH;
+    /* Code may refuse a launch that is judged, here as in the gate. */
+    bool needs_code = false;
+    for (size_t i = 0; i < loaded->count && !in_depth && !needs_code; i++) {
+        const lca_job *job = &loaded->jobs[i];
+        const lca_listed *item = job->kernels ? &job->kernels->items[job->index] : NULL;
+        needs_code =
+            item && item->image && (item->launch || lca_options_has(options, LCA_OPTION_BLOCK));
+    }
     size_t top =
         in_depth || lca_options_has(options, LCA_OPTION_TOP) ? lca_options_top(options) : 1;
-    const lca_batch asked = {
-        .options = options, .top = top, .figures_only = !in_depth, .no_gpu = loaded->no_gpu};
+    const lca_batch asked = {.options = options,
+                             .top = top,
+                             .figures_only = !in_depth && !needs_code,
+                             .no_gpu = loaded->no_gpu};
     return (answers){asked, loaded, 0, NULL};
 }
 

@@ -21,6 +21,7 @@ src_libcli_la_SOURCES = \
 	src/cli/run_report.c src/cli/run_report.h \
 	src/cli/run_sites.c src/cli/run_sites.h \
 	src/cli/run_text.c \
+	src/cli/ptxas.c src/cli/ptxas.h \
 	src/cli/save.c src/cli/save.h \
 	src/cli/sources.c src/cli/sources.h
 

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "advise/parts.h"
+#include "binary/code.h"
 #include "gate/cliff.h"
 #include "gate/matches.h"
 
@@ -56,26 +58,45 @@ static void add_standing(lca_text *out, const lca_standing *standing)
 
 /* ---- Whether it runs ---- */
 
-static lca_status check_launch(const trial *on, bool *runs)
+/* The command's own judgement, with the kernel's code if there is any. */
+static lca_status judge(const trial *on, lca_advice **advice)
 {
     lca_kernel kernel = on->now->kernel;
-    bool restricts_block = kernel.max_block_threads || kernel.required_block[0];
-    *runs = on->best.occupancy.blocks_per_sm && !on->launched->launch &&
-            !(restricts_block && on->problem.block[0]);
-    if (*runs)
-        return LCA_OK;
     /* The gate's options, and most records, cannot say what cluster a launch has. */
     if (!on->problem.cluster)
         kernel.flags &= ~(uint32_t)LCA_KERNEL_NEEDS_CLUSTER;
+    lca_code code;
+    lca_status status = LCA_ERR_NOT_FOUND;
+    const lca_kernels *list = on->subject->list;
+    if (on->problem.block[0])
+        status = lca_kernels_read_code(list, (size_t)(on->launched - list->items), &code);
+    if (status == LCA_ERR_MEMORY)
+        return status;
+    return lca_advise_parts(on->gate->device, &kernel, status == LCA_OK ? &code : NULL,
+                            &on->problem, 1, 0, advice);
+}
+
+static lca_status check_launch(const trial *on, bool *runs)
+{
+    const lca_kernel *kernel = &on->now->kernel;
+    bool may_refuse = kernel->max_block_threads || kernel->required_block[0] || on->launched->image;
+    *runs = on->best.occupancy.blocks_per_sm && !on->launched->launch &&
+            !(may_refuse && on->problem.block[0]);
+    if (*runs)
+        return LCA_OK;
     lca_advice *advice = NULL;
-    lca_status status = lca_advise(on->gate->device, &kernel, &on->problem, 1, &advice);
+    lca_status status = judge(on, &advice);
     *runs = status == LCA_OK;
     if (status == LCA_ERR_LAUNCH) {
-        lca_text *message = begin(on);
-        lca_text_add(message, "cannot run: %s", advice->error->message);
+        lca_text_add(begin(on), "cannot run: %s", advice->error->message);
         violation(on, "cannot_launch", LCA_GATE_RULE_LAUNCH, LCA_FAILED);
         status = LCA_OK;
     }
+    for (size_t i = 0; *runs && i < advice->note_count; i++)
+        if (strcmp(advice->notes[i]->code, "breaks_code") == 0) {
+            lca_text_add(begin(on), "%s", advice->notes[i]->message);
+            note(on, "breaks_code");
+        }
     lca_advice_free(advice);
     return status;
 }

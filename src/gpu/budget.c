@@ -133,7 +133,7 @@ uint32_t lca_largest_block(const lca_inputs *inputs)
     uint64_t limit = lca_thread_limit(inputs);
     if (!limit)
         limit = lca_most(inputs->device.max_threads_per_sm, USUAL_THREAD_LIMIT);
-    limit = lca_capped(limit, lca_inputs_traits(inputs)->max_block_threads);
+    limit = lca_capped(limit, inputs->needs.max_threads);
     if (inputs->block_dims == 1 || !(problem->halo || problem->smem_callback))
         return (uint32_t)largest_that(line_fits, &s, limit);
     for (limit = lca_least(limit, USUAL_THREAD_LIMIT); limit && !tile_fits(&s, limit);)

@@ -56,12 +56,6 @@ lca_status lca_traits_import(lca_traits *ours, const lca_traits *theirs)
     return status == LCA_OK ? check_traits(ours) : status;
 }
 
-const lca_traits *lca_inputs_traits(const lca_inputs *inputs)
-{
-    static const lca_traits blank = LCA_TRAITS_INIT;
-    return inputs->kernel.traits ? inputs->kernel.traits : &blank;
-}
-
 /* Gives a shape that is in use ones for the sides that were left out. */
 static void complete_shape(uint32_t sides[3])
 {
@@ -114,8 +108,11 @@ static bool is_flat(const lca_inputs *inputs)
     const lca_problem *problem = &inputs->problem;
     if (problem->mapping != LCA_MAPPING_EACH)
         return problem->mapping == LCA_MAPPING_STRIDE;
-    bool is_sure =
-        lca_inputs_proof(inputs) || !(lca_inputs_traits(inputs)->flags & LCA_TRAITS_PARTIAL);
+    const lca_proof *proof = lca_inputs_proof(inputs);
+    /* It folds y into its index, so a launch as deep as the stated size may be what it expects. */
+    if (proof && inputs->mapping_stated && proof->axes[1].rule == AXIS_SINGLE)
+        return false;
+    bool is_sure = proof || !(lca_inputs_traits(inputs)->flags & LCA_TRAITS_PARTIAL);
     return lca_code_dims(inputs) == 1 && is_sure && !(problem->flags & LCA_SQUARE) &&
            dims_of(problem->block) == 1 && dims_of(problem->grid) == 1;
 }
@@ -142,6 +139,9 @@ lca_mapping lca_code_mapping(const lca_inputs *inputs)
     if (!proof || proof->axes[0].rule == AXIS_COUNTED ||
         (!inputs->traits_are_guesses && traits->mapping))
         return traits->mapping;
+    /* With one block, its loop over a row is one over the grid. */
+    if (proof->mapping == LCA_MAPPING_ROWS && inputs->code->guesses.required_grid[0] == 1)
+        return LCA_MAPPING_STRIDE;
     return proof->is_warp_per_row ? LCA_MAPPING_WARPS : proof->mapping;
 }
 
@@ -172,12 +172,13 @@ static lca_status settle_mapping(lca_inputs *inputs)
     bool rows = problem->mapping == LCA_MAPPING_ROWS;
     if (is_by_row(problem->mapping) && problem->dims && problem->dims != 2)
         return BAD_ARGUMENT(
-            "%s gives one %s to each row, so the size needs two extents; give it as "
-            "COLUMNSxROWS",
+            "%s gives one %s to each row, so the size needs two extents; give it as COLUMNSxROWS%s",
             inputs->mapping_inferred ? "the kernel's code"
             : rows                   ? "the rows mapping"
                                      : "the warps mapping",
-            rows ? "block" : "warp");
+            rows ? "block" : "warp",
+            inputs->mapping_inferred && !rows ? ", or add --mapping each if it counts threads"
+                                              : "");
     uint32_t dims = problem->dims ? problem->dims : lca_code_dims(inputs);
     inputs->flat = is_flat(inputs);
     if (problem->mapping != LCA_MAPPING_EACH || inputs->flat || !dims)
@@ -278,62 +279,4 @@ lca_status lca_inputs_import(lca_inputs *inputs, lca_traits *traits, const lca_d
         inputs->kernel.traits = traits;
     }
     return status == LCA_OK ? settle(inputs) : status;
-}
-
-/* The elements along each axis of the launch, and how many of them a thread covers. */
-static void split_size(const lca_inputs *inputs, const uint64_t size[3], uint64_t elements[3],
-                       uint64_t per_thread[3])
-{
-    for (uint32_t axis = 0; axis < 3; axis++) {
-        bool is_given = axis < inputs->problem.dims;
-        elements[axis] = is_given ? size[axis] : 1;
-        per_thread[axis] = is_given ? lca_most(inputs->problem.per_thread[axis], 1) : 1;
-    }
-    for (uint32_t axis = 1; inputs->flat && axis < inputs->problem.dims && axis < 3; axis++) {
-        elements[0] = lca_product(elements[0], elements[axis]);
-        per_thread[0] = lca_product(per_thread[0], per_thread[axis]);
-        elements[axis] = per_thread[axis] = 1;
-    }
-}
-
-void lca_inputs_extents(const lca_inputs *inputs, const uint64_t size[3], uint64_t extents[3])
-{
-    uint64_t per_thread[3];
-    split_size(inputs, size, extents, per_thread);
-    for (int axis = 0; axis < 3; axis++)
-        extents[axis] = lca_divide_up(extents[axis], per_thread[axis]);
-    if (inputs->problem.mapping == LCA_MAPPING_WARPS && inputs->problem.dims) {
-        extents[0] = extents[0] ? lca_product(extents[1], LCA_WARP) : 0;
-        extents[1] = 1;
-    }
-}
-
-uint32_t lca_ragged_axes(const lca_inputs *inputs, const uint64_t size[3])
-{
-    uint64_t elements[3];
-    uint64_t per_thread[3];
-    uint32_t axes = 0;
-    split_size(inputs, size, elements, per_thread);
-    for (int axis = 0; axis < 3; axis++)
-        if (per_thread[axis] > 1 && elements[axis] % per_thread[axis])
-            axes |= 1U << axis;
-    return inputs->problem.mapping == LCA_MAPPING_WARPS ? axes >> 1 : axes;
-}
-
-const uint32_t *lca_compiled_block(const lca_kernel *kernel)
-{
-    static const uint32_t one[3] = {1, 1, 1};
-    return kernel->flags & LCA_KERNEL_TILE ? one : kernel->required_block;
-}
-
-uint64_t lca_inputs_dynamic_smem(const lca_inputs *inputs, const uint32_t block[3])
-{
-    const lca_problem *problem = &inputs->problem;
-    uint64_t tile = problem->smem_per_thread;
-    for (uint32_t axis = 0; tile && axis < inputs->block_dims && axis < 3; axis++)
-        tile = lca_product(tile, (uint64_t)block[axis] + problem->halo);
-    uint64_t bytes = lca_sum(problem->dynamic_smem, tile);
-    if (problem->smem_callback)
-        bytes = lca_sum(bytes, problem->smem_callback(block, problem->smem_context));
-    return bytes;
 }

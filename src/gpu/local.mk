@@ -10,6 +10,7 @@ portable_sources += \
 	src/gpu/needs.c src/gpu/needs.h \
 	src/gpu/occupancy.c src/gpu/occupancy.h \
 	src/gpu/rules.c src/gpu/rules.h \
+	src/gpu/settled.c src/gpu/settled.h \
 	src/gpu/target.c src/gpu/target.h \
 	src/gpu/timings.def \
 	src/gpu/violation.c src/gpu/violation.h \

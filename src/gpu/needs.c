@@ -10,12 +10,6 @@ const lca_proof *lca_inputs_proof(const lca_inputs *inputs)
     return inputs->code && inputs->code->proof.is_proved ? &inputs->code->proof : NULL;
 }
 
-bool lca_keeps_guesses(const lca_inputs *inputs)
-{
-    return inputs->traits_are_guesses && !lca_inputs_proof(inputs) &&
-           !(inputs->problem.flags & LCA_ANY_BLOCK);
-}
-
 static void take_traits(const lca_traits *traits, lca_needs *needs)
 {
     memcpy(needs->side, traits->required_block, sizeof needs->side);
@@ -51,6 +45,7 @@ static void take_proof(const lca_inputs *inputs, const lca_proof *proof, lca_nee
         needs->one_launch |= rule == AXIS_COUNTED && inputs->problem.mapping != LCA_MAPPING_EACH &&
                              !(inputs->problem.flags & LCA_ANY_BLOCK);
     }
+    needs->usual_block |= needs->one_launch;
 }
 
 static bool strides_everywhere(const lca_proof *proof)
@@ -63,12 +58,17 @@ static bool strides_everywhere(const lca_proof *proof)
     return true;
 }
 
+static bool counts_plain_blocks(const lca_inputs *inputs)
+{
+    return !(inputs->kernel.flags & (LCA_KERNEL_GRID_OF_CLUSTERS | LCA_KERNEL_TILE));
+}
+
 /* The part of lca_misfit() that holds for any size. */
 static const char *mapping_misfit(const lca_inputs *inputs, const lca_proof *proof)
 {
     const lca_problem *problem = &inputs->problem;
     bool each = problem->mapping == LCA_MAPPING_EACH;
-    if (inputs->kernel.flags & (LCA_KERNEL_GRID_OF_CLUSTERS | LCA_KERNEL_TILE))
+    if (!counts_plain_blocks(inputs))
         return "its launch does not count plain blocks of threads";
     if (problem->mapping == LCA_MAPPING_WARPS && !proof->is_warp_per_row)
         return "its code does not show a warp for each row";
@@ -76,12 +76,36 @@ static const char *mapping_misfit(const lca_inputs *inputs, const lca_proof *pro
         return NULL;
     if (proof->is_warp_per_row && problem->mapping != LCA_MAPPING_WARPS && problem->dims > 1)
         return "it gives each row a warp, which is the warps mapping";
+    if (each && !inputs->flat && problem->dims > 1 && proof->axes[1].rule == AXIS_SINGLE)
+        return "it folds the launch into one index, which is proved only for a size of one extent";
     for (uint32_t axis = each && !inputs->flat ? problem->dims : 1; axis < 3; axis++) {
         lca_axis_rule rule = proof->axes[axis].rule;
         if (rule != AXIS_UNUSED && rule != AXIS_SINGLE && rule != AXIS_STRIDE)
             return "its index has more dimensions than the launch for this size and mapping";
     }
     return NULL;
+}
+
+bool lca_keeps_guesses(const lca_inputs *inputs)
+{
+    const lca_proof *proof = lca_inputs_proof(inputs);
+    /* A proof for a block to each row holds for the same grid, and cannot say which that is. */
+    bool leaves_grid_open =
+        proof && proof->mapping == LCA_MAPPING_ROWS && inputs->problem.mapping != LCA_MAPPING_ROWS;
+    return inputs->traits_are_guesses &&
+           (!proof || leaves_grid_open || mapping_misfit(inputs, proof)) &&
+           !(inputs->problem.flags & LCA_ANY_BLOCK);
+}
+
+/* A loop that is only guessed to stride, or proved not to, must not get a smaller grid. */
+static bool doubts_stride(const lca_inputs *inputs, const lca_proof *proof)
+{
+    if (inputs->problem.mapping != LCA_MAPPING_STRIDE || !inputs->traits_are_guesses ||
+        inputs->needs.grid[0] || (inputs->problem.flags & LCA_COOPERATIVE))
+        return false;
+    if (inputs->mapping_inferred)
+        return !proof || proof->mapping != LCA_MAPPING_STRIDE;
+    return proof && proof->axes[0].rule == AXIS_BOUNDED;
 }
 
 void lca_settle_needs(lca_inputs *inputs)
@@ -98,18 +122,14 @@ void lca_settle_needs(lca_inputs *inputs)
             take_guesses(inputs, needs);
     }
     inputs->safety = inputs->code ? LCA_SAFETY_UNPROVED : LCA_SAFETY_UNREAD;
-    if (proof) {
+    if (proof && counts_plain_blocks(inputs)) {
         take_proof(inputs, proof, needs);
         inputs->cover = lca_proof_cover(proof);
         inputs->strides_everywhere = strides_everywhere(proof);
         if (!mapping_misfit(inputs, proof))
             inputs->safety = LCA_SAFETY_PROVED;
     }
-    /* A loop that is only guessed to stride must not be trusted with a smaller grid. */
-    needs->covering_grid = inputs->mapping_inferred && inputs->traits_are_guesses &&
-                           inputs->problem.mapping == LCA_MAPPING_STRIDE &&
-                           !(proof && proof->mapping == LCA_MAPPING_STRIDE) && !needs->grid[0] &&
-                           !(inputs->problem.flags & LCA_COOPERATIVE);
+    needs->covering_grid = doubts_stride(inputs, proof);
     for (int axis = 0; axis < 3; axis++)
         needs->most_grid[axis] = UINT32_MAX;
     for (uint32_t i = 0; inputs->code && i < inputs->code->witness_count; i++) {

@@ -1,11 +1,11 @@
 /* What a kernel's code asks of a launch, and how far a launch is proved to be right.
  *
- * A proof, if there is one, is the only source from the code. Without one the guesses are, unless
- * the caller drops them. Traits that the caller set by hand count in both cases. */
+ * A proof that speaks of the problem is the only source from the code. Otherwise the guesses count
+ * too, unless the caller drops them. Traits that the caller set by hand count in both cases. */
 #ifndef LCA_GPU_NEEDS_H
 #define LCA_GPU_NEEDS_H
 
-#include "gpu/inputs.h"
+#include "gpu/settled.h"
 
 /* The proof of the inputs' code; NULL unless it is proved. */
 const lca_proof *lca_inputs_proof(const lca_inputs *inputs);

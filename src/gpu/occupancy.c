@@ -124,8 +124,11 @@ static uint32_t blocks_by_shared_memory(const lca_inputs *inputs, lca_working *w
 
 lca_demand lca_demand_of(const lca_inputs *inputs, const uint32_t block[3])
 {
+    /* A tile kernel's block of 1 stands for the threads that the compiler chose. */
+    const uint32_t *compiled = inputs->kernel.required_block;
+    bool is_tile = (inputs->kernel.flags & LCA_KERNEL_TILE) && compiled[0];
     return (lca_demand){
-        .threads = lca_volume(block),
+        .threads = lca_volume(is_tile ? compiled : block),
         .smem = lca_sum(inputs->kernel.static_smem, lca_inputs_dynamic_smem(inputs, block)),
         .regs = inputs->kernel.regs,
         .textbook = inputs->problem.flags & LCA_TEXTBOOK,

@@ -244,11 +244,13 @@ static lca_violation check_exact(const lca_inputs *inputs, const uint32_t block[
 {
     const lca_problem *problem = &inputs->problem;
     bool loops = problem->mapping == LCA_MAPPING_STRIDE || problem->mapping == LCA_MAPPING_ROWS;
-    lca_rule rule = problem->flags & LCA_EXACT ? LCA_RULE_ASKED_EXACT : LCA_RULE_CODE_EXACT;
     uint32_t axes = lca_exact_axes(inputs, extents);
-    for (uint32_t axis = 0; axes >> axis; axis++) {
+    for (uint32_t axis = 0; axis < 3 && axes >> axis; axis++) {
         uint64_t span = inputs->tile[axis] ? inputs->tile[axis] : block[axis];
         uint64_t reach = loops ? lca_round_up(extents[axis], span) : lca_product(grid[axis], span);
+        lca_rule rule = problem->flags & LCA_EXACT                  ? LCA_RULE_ASKED_EXACT
+                        : inputs->cover.rules[axis] == AXIS_COUNTED ? LCA_RULE_CODE_COUNT
+                                                                    : LCA_RULE_CODE_EXACT;
         if ((axes >> axis & 1) && reach > extents[axis])
             return (lca_violation){rule, axis, reach, extents[axis]};
     }

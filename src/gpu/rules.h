@@ -65,6 +65,7 @@ typedef enum lca_rule {
     LCA_RULE_RAGGED,
     /* What the code needs of the grid, which again refuses no launch of the caller's. */
     LCA_RULE_CODE_EXACT,
+    LCA_RULE_CODE_COUNT,
     LCA_RULE_CODE_GRID
 } lca_rule;
 

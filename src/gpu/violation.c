@@ -115,6 +115,10 @@ static const struct {
     [LCA_RULE_CODE_EXACT] =
         {"inexact_cover", "no bounds check was found along $a, and blocks of $b reach $v threads "
                           "where the problem has $l; add a check, or pad the arrays and the size"},
+    [LCA_RULE_CODE_COUNT] =
+        {"inexact_cover",
+         "the result depends on the number of threads along $a, and blocks of $b reach $v where "
+         "the size has $l; give the launch that the host code expects with --block and --grid"},
     [LCA_RULE_CODE_GRID] = {"breaks_code",
                             "the code is written for a grid.$a of $l, not $v; if its threads loop "
                             "over the work, use the stride mapping"},
@@ -208,28 +212,42 @@ static void say_per_thread_fix(const lca_inputs *inputs, lca_violation_text *tex
         lca_shape(per_thread).text);
 }
 
-/* What was seen in the code that led to a rule; NULL if the rule is no guess. */
-static const char *guess_behind(const lca_inputs *inputs, lca_rule rule)
+/* A rule that is only guessed is worded as a doubt, with what was seen. False for any other. */
+static bool say_guess(const lca_inputs *inputs, const uint32_t block[3], lca_violation violation,
+                      lca_violation_text *text)
 {
     static const struct {
         lca_rule rule;
         int guess;
-    } sources[] = {
-        {LCA_RULE_CODE_SIDE, GUESS_BLOCK},
-        {LCA_RULE_CODE_LARGEST_SIDE, GUESS_LARGEST},
-        {LCA_RULE_CODE_LARGEST, GUESS_LARGEST},
-        {LCA_RULE_CODE_SMALLEST, GUESS_SMALLEST},
-        {LCA_RULE_CODE_SMALLEST_SIDE, GUESS_SMALLEST},
-        {LCA_RULE_CODE_POW2, GUESS_POW2},
-        {LCA_RULE_CODE_SQUARE, GUESS_SQUARE},
-        {LCA_RULE_CODE_MULTIPLE, GUESS_MULTIPLE},
-        {LCA_RULE_CODE_EXACT, GUESS_EXACT},
-        {LCA_RULE_CODE_GRID, GUESS_GRID},
+        const char *need;
+    } doubts[] = {
+        {LCA_RULE_CODE_SIDE, GUESS_BLOCK, "a block.$a of $l, not $v"},
+        {LCA_RULE_CODE_LARGEST_SIDE, GUESS_LARGEST, "a block.$a of at most $l, not $v"},
+        {LCA_RULE_CODE_LARGEST, GUESS_LARGEST, "at most $l threads a block, not $v"},
+        {LCA_RULE_CODE_SMALLEST, GUESS_SMALLEST, "at least $l threads a block, not $v"},
+        {LCA_RULE_CODE_SMALLEST_SIDE, GUESS_SMALLEST, "a block.$a of at least $l, not $v"},
+        {LCA_RULE_CODE_POW2, GUESS_POW2, "a power of two threads a block, not $v"},
+        {LCA_RULE_CODE_SQUARE, GUESS_SQUARE, "a square block, not $b"},
+        {LCA_RULE_CODE_MULTIPLE, GUESS_MULTIPLE, "a multiple of $l threads a block, not $v"},
+        {LCA_RULE_CODE_EXACT, GUESS_EXACT,
+         "exactly $l threads along $a, and blocks of $b reach $v"},
+        {LCA_RULE_CODE_GRID, GUESS_GRID, "a grid.$a of $l, not $v"},
     };
-    for (size_t i = 0; i < LCA_COUNT(sources) && lca_keeps_guesses(inputs); i++)
-        if (sources[i].rule == rule)
-            return inputs->code ? inputs->code->guesses.why[sources[i].guess] : "";
-    return NULL;
+    for (size_t i = 0; i < LCA_COUNT(doubts) && lca_keeps_guesses(inputs); i++) {
+        if (doubts[i].rule != violation.rule)
+            continue;
+        const char *seen = inputs->code ? inputs->code->guesses.why[doubts[i].guess] : "";
+        say(text, "the code seems to need ");
+        fill_in(text, doubts[i].need, block, violation);
+        say(text, "%s%s; ", *seen ? ": " : "", seen);
+        if (inputs->problem.block[0])
+            say(text, "check that, or add --any-block to drop the guess");
+        else
+            say(text, "check --size and --mapping, give your own --block, or add --any-block to "
+                      "drop the guess");
+        return true;
+    }
+    return false;
 }
 
 void lca_violation_text_of(const lca_inputs *inputs, const uint32_t block[3],
@@ -237,6 +255,8 @@ void lca_violation_text_of(const lca_inputs *inputs, const uint32_t block[3],
 {
     text->code = wordings[violation.rule].code;
     text->message[0] = '\0';
+    if (say_guess(inputs, block, violation, text))
+        return;
     fill_in(text, wordings[violation.rule].wording, block, violation);
     switch (violation.rule) {
     case LCA_RULE_BLOCK_THREADS:
@@ -267,9 +287,6 @@ void lca_violation_text_of(const lca_inputs *inputs, const uint32_t block[3],
     default:
         break;
     }
-    const char *seen = guess_behind(inputs, violation.rule);
-    if (seen)
-        say(text, ". That is a guess%s%s; --any-block drops it", *seen ? ": " : "", seen);
 }
 
 lca_status lca_refuse(const lca_inputs *inputs, const uint32_t block[3], lca_violation violation)

@@ -99,6 +99,22 @@ static void write_budget(const lca_options *options, const lca_answer *found, lc
     lca_json_close(out, '}');
 }
 
+static void write_bounds(const lca_advice *advice, const lca_kernel *bounded, lca_text *out)
+{
+    if (!advice->bounds_blocks) {
+        lca_json_null(out, "bounds");
+        return;
+    }
+    lca_json_open(out, "bounds", '{');
+    lca_json_string(out, "launch_bounds",
+                    lca_launch_bounds(advice->choices[0]->block, advice->bounds_blocks).text);
+    lca_json_real(out, "gain", lca_bounds_hold(advice, bounded) ? advice->bounds_gain : NAN);
+    lca_json_integer_or_null(out, "regs", bounded->regs, bounded->regs);
+    lca_json_integer_or_null(out, "spill_stores", bounded->regs, bounded->spill_stores);
+    lca_json_integer_or_null(out, "spill_loads", bounded->regs, bounded->spill_loads);
+    lca_json_close(out, '}');
+}
+
 static void write_step(const char *key, const lca_step *step, lca_text *out)
 {
     lca_json_open(out, key, '{');
@@ -157,6 +173,7 @@ void lca_write_answer_members(const lca_batch *asked, const lca_job *job, const 
     write_kernel("kernel", listed ? listed->name : NULL,
                  listed ? lca_kernels_unit(job->kernels, job->index) : NULL, advice->kernel, out);
     write_advice_members(advice, out);
+    write_bounds(advice, &found->bounded, out);
     const char *access = lca_options_access(asked->options);
     lca_write_warp_members(found->advice, access,
                            access || lca_options_has(asked->options, LCA_OPTION_EXPLAIN), out);

@@ -5,6 +5,7 @@
 
 #include "advise/warp_steps.h"
 #include "base/arithmetic.h"
+#include "render/answer.h"
 #include "render/chart_text.h"
 #include "render/coalescing.h"
 #include "render/layout.h"
@@ -100,6 +101,29 @@ static void write_resources(uint32_t regs, uint64_t smem, const char *joint, lca
         lca_text_add(out, "%s of shared memory", lca_counted(smem, "byte").text);
 }
 
+static void write_bounds(report *page, const lca_choice *choice)
+{
+    const lca_advice *advice = page->advice;
+    const lca_kernel *bounded = &page->style->bounded;
+    lca_digits bounds = lca_launch_bounds(choice->block, advice->bounds_blocks);
+    if (!advice->bounds_blocks)
+        return;
+    if (!lca_bounds_hold(advice, bounded)) {
+        lca_text_add(&page->row,
+                     ", but not with %s: ptxas then uses %u registers, and spills %u bytes stored "
+                     "and %u loaded",
+                     bounds.text, bounded->regs, bounded->spill_stores, bounded->spill_loads);
+        return;
+    }
+    lca_text_add(&page->row, ": %s is an estimated %s faster", bounds.text,
+                 lca_percent(advice->bounds_gain - 1, 0).text);
+    if (bounded->regs)
+        lca_text_add(&page->row, ", and ptxas then uses %u registers with no spills",
+                     bounded->regs);
+    else
+        lca_text_add(&page->row, " unless it makes the kernel spill, which -Xptxas -v shows");
+}
+
 static void write_margins(report *page, const lca_choice *choice)
 {
     const lca_advice *advice = page->advice;
@@ -118,8 +142,7 @@ static void write_margins(report *page, const lca_choice *choice)
         lca_text_add(&page->row, "cut ");
         write_resources(advice->cut_regs, advice->cut_smem, " and ", &page->row);
         lca_text_add(&page->row, " to fit %u blocks", more);
-        if (advice->cut_regs)
-            lca_text_add(&page->row, ", as with %s", lca_launch_bounds(choice->block, more).text);
+        write_bounds(page, choice);
     }
     end_row(page, "To gain", LCA_BOLD);
 }

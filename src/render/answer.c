@@ -32,7 +32,8 @@ static lca_status read_code(const lca_batch *asked, const lca_job *job, lca_answ
 {
     if (asked->figures_only) {
         add_note(found, "code_not_read",
-                 "the code of so many kernels is read only for a --size or one --kernel, so this "
+                 "the code of so many kernels is read only for a --size, a --block or one "
+                 "--kernel, so this "
                  "advice ignores any block size that the code assumes");
         return LCA_OK;
     }
@@ -112,6 +113,9 @@ lca_status lca_answer_find(const lca_batch *asked, const lca_job *job, lca_answe
     if (!found->advice)
         return status;
     drop_repeated_caveat(found, is_read);
+    if (found->advice->bounds_blocks && is_read && asked->try_bounds &&
+        !asked->try_bounds(job, found->advice, &found->bounded))
+        found->bounded.regs = 0;
     if (found->advice->error)
         found->error = *found->advice->error;
     uint32_t blocks_per_sm = (uint32_t)lca_options_number(options, LCA_OPTION_BLOCKS_PER_SM);

@@ -9,6 +9,7 @@ typedef struct lca_text_style {
     const lca_note *notes;   /* The caller's, to show after the advice's own. */
     size_t note_count;
     const char *access; /* As --access takes it, or NULL. */
+    lca_kernel bounded; /* As in an answer. */
     bool explain;       /* Add the worked steps. */
     bool colour;
     bool unicode; /* Draw bars with block characters. */

@@ -30,7 +30,7 @@ START_TEST(the_steps_show_each_rounding)
     ck_assert_double_eq(step_of(advice, "waves")->value, 7);
     ck_assert_double_eq(step_of(advice, "last_wave_blocks")->value, 19);
     ASSERT_CONTAINS(step_of(ask(gpu("a100"), kernel_of(34, 0), lca_each(5000)), "choice")->working,
-                    "estimated");
+                    "against the next choice");
     ck_assert_str_eq(
         step_of(ask(gpu("t4"), kernel_of(32, 0), block_of(1024)), "threads_per_sm")->working,
         "1 block x 1024 threads = 1024");

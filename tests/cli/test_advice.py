@@ -11,7 +11,8 @@ KEYS = {
     *("device", "kernel", "block", "grid", "dynamic_smem", "blocks_per_sm", "occupancy"),
     *("limited_by", "max_block_threads", "needs_opt_in", "empty", "resident_blocks"),
     *("alternatives", "notes", "cluster", "waves", "idle_threads", "estimated_speed"),
-    *("mapping", "spare", "cut", "reason"),
+    *("mapping", "spare", "cut", "reason", "safety", "safety_reason", "instead", "bounds"),
+    "warps",
 }
 
 
@@ -159,7 +160,7 @@ class Text(CommandTest):
             "62.5% (exact): 5 blocks per SM, 40 of 64 warps",
             "Limited by registers",
             "To spare 7 registers",
-            "cut 1 register to fit 6 blocks, as with __launch_bounds__(256, 6)",
+            "cut 1 register to fit 6 blocks",
             "Speed (estimated)",
             "< yours",
         ):

@@ -75,7 +75,7 @@ class Kernels(CommandTest):
 
     def test_a_grid_that_would_miss_elements_is_not_offered(self):
         text = self.text(f"--from {FIXED_BLOCK} --gpu a100")
-        self.assertTrue(text.startswith("fill<<<grid, 160>>>"), text)
+        self.assertRegex(text, r"(?s)\AUnproved: .*\n\nfill<<<grid, 160>>>")
 
     def test_the_table_is_worst_first(self):
         table = self.text("--from - --gpu a100 --block 256", input=LOG).split("\n\n")[0]
@@ -92,7 +92,7 @@ class Kernels(CommandTest):
         entry = ptx[ptx.index(".visible") :].replace("fill", "bounded").replace("160", "64")
         text = self.prose("--from - --regs 16", input=ptx + entry.replace("{", ".maxntid 96\n{", 1))
         self.assertIn("- bounded: launch bounds keep the block to 96", text)
-        self.assertIn("(and 1 more like it): the code has a block.x of", text)
+        self.assertRegex(text, r"\(and 1 more like it\): [^-]*, so block.x is 160")
 
     def test_occupancy_is_called_exact_only_with_the_real_registers(self):
         self.assertIn("(at most)", self.text(f"--from {FIXED_BLOCK}"))

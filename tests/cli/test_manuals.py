@@ -83,7 +83,7 @@ class Manuals(CommandTest):
         self.assertEqual(offered(""), {*self.commands, *self.options[""], "--version"})
         for command in self.commands:
             self.assertEqual(offered(command, "--"), self.options[command])
-        self.assertEqual(offered("--pow2", "--mapping", ""), {"each", "stride", "rows"})
+        self.assertEqual(offered("--pow2", "--mapping", ""), {"each", "stride", "rows", "warps"})
         self.assertEqual(offered("--mapping", "=", "s"), {"stride"})
         self.assertLessEqual({"h100", "h200"}, offered("--gpu", "h"))
         self.assertIn("sm_86", offered("--gpu", "sm_"))
@@ -99,7 +99,7 @@ class Manuals(CommandTest):
         for command, options in self.options.items():
             specs = "\n".join(offered(*command.split(), "--"))
             self.assertEqual(set(re.findall(f"^{OPTION}", specs, re.MULTILINE)), options)
-        self.assertRegex("\n".join(offered("--")), r"(?s)\bh100\b.*:_files.*\(each stride rows\)")
+        self.assertRegex("\n".join(offered("--")), r"(?s)\bh100\b.*:_files.*\(each stride rows warps\)")
 
 
 if __name__ == "__main__":

@@ -16,6 +16,12 @@ extern "C" {
 lca_status lca_traits_parse(const void *ptx, size_t length, const char *kernel_name,
                             lca_traits *traits);
 
+/** The same with the proof, for lca_advise_code(). *code is NULL on failure.  @since 0.2 */
+lca_status lca_code_parse(const void *ptx, size_t length, const char *kernel_name, lca_code **code);
+
+/** Accepts NULL.  @since 0.2 */
+void lca_code_free(lca_code *code);
+
 #ifdef __cplusplus
 }
 #endif

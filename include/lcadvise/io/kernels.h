@@ -50,6 +50,10 @@ const lca_note *lca_kernels_warning(const lca_kernels *kernels, size_t index);
  *  @return LCA_ERR_NOT_FOUND if there is no such PTX. */
 lca_status lca_kernels_traits(const lca_kernels *kernels, size_t index, lca_traits *traits);
 
+/** The same with the proof, for lca_advise_code(). *code is NULL on failure, and outlives the
+ *  list: release it with lca_code_free().  @since 0.2 */
+lca_status lca_kernels_code(const lca_kernels *kernels, size_t index, lca_code **code);
+
 /** Accepts NULL. */
 void lca_kernels_free(lca_kernels *kernels);
 

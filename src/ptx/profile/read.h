@@ -13,6 +13,9 @@ lca_status lca_ptx_read_code(const ptx_module *module, const ptx_function *kerne
 lca_status lca_ptx_parse_code(const void *ptx, size_t length, const char *kernel_name,
                               lca_code *code);
 
+/* Gives the caller a copy to free if `status` is LCA_OK, and otherwise NULL. */
+lca_status lca_code_hand_over(lca_status status, const lca_code *found, lca_code **code);
+
 /* Code compiled for another target may have other source, chosen by __CUDA_ARCH__. Unless `machine`
  * is the PTX's own target, this takes back the proof and the witnesses, and says why. */
 void lca_code_disown(lca_code *code, lca_target ptx, lca_target machine);

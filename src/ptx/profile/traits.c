@@ -1,5 +1,6 @@
 /* The way in: from a module and a kernel to its traits. */
 #include <stdio.h>
+#include <stdlib.h>
 
 #include <lcadvise/io/code.h>
 
@@ -200,4 +201,26 @@ lca_status lca_traits_parse(const void *ptx, size_t length, const char *kernel_n
     if (status == LCA_OK)
         status = lca_ptx_parse_code(ptx, length, kernel_name, &code);
     return status == LCA_OK ? LCA_EXPORT(lca_traits, traits, &code.traits) : status;
+}
+
+lca_status lca_code_hand_over(lca_status status, const lca_code *found, lca_code **code)
+{
+    if (!code)
+        return LCA_FAIL(LCA_ERR_ARGUMENT, "code is NULL; pass the address of an lca_code *");
+    *code = status == LCA_OK ? malloc(sizeof **code) : NULL;
+    if (!*code)
+        return status == LCA_OK ? LCA_FAIL_MEMORY() : status;
+    memcpy(*code, found, sizeof **code);
+    return LCA_OK;
+}
+
+lca_status lca_code_parse(const void *ptx, size_t length, const char *kernel_name, lca_code **code)
+{
+    lca_code found;
+    return lca_code_hand_over(lca_ptx_parse_code(ptx, length, kernel_name, &found), &found, code);
+}
+
+void lca_code_free(lca_code *code)
+{
+    free(code);
 }
