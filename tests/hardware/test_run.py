@@ -6,6 +6,7 @@ import json
 import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
@@ -19,11 +20,11 @@ SKIPPED = 77
 FOLDER = tempfile.TemporaryDirectory()
 
 
-def output_of(*command):
+def output_of(*command, status=0):
     done = subprocess.run(
         command, cwd=FOLDER.name, capture_output=True, text=True, timeout=120, check=False
     )
-    assert done.returncode == 0, f"{command}: {done.returncode}\n{done.stdout}{done.stderr}"
+    assert done.returncode == status, f"{command}: {done.returncode}\n{done.stdout}{done.stderr}"
     return done.stdout
 
 
@@ -32,9 +33,9 @@ def build(source, name, *flags):
     return f"./{name}"
 
 
-def watch(*words):
+def watch(*words, status=0):
     """What the program printed, and the report's rows by kernel."""
-    printed = output_of(LCADVISE, "run", "--json", "-o", "report", *words)
+    printed = output_of(LCADVISE, "run", "--json", "-o", "report", *words, status=status)
     rows = map(json.loads, Path(FOLDER.name, "report").read_text().splitlines())
     return printed, {row["kernel"]: row for row in rows}
 
@@ -108,6 +109,66 @@ class App(unittest.TestCase):
             print(f"{kernel}: reported {new['gain']}, edited {times[0] / times[1]:.3f} {times}")
             with self.subTest(kernel):
                 self.assertAlmostEqual(new["gain"] / (times[0] / times[1]), 1, delta=0.1)
+
+
+class Hazards(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        cls.program = build(WATCHED / "hazards.cu", "hazards")
+        steps = ["refused", "short", "prints", "threads", "waits", "other_calls", "unproved"]
+        cls.command = [cls.program, *steps]
+        cls.expected = output_of(*cls.command)
+        cls.printed, cls.rows = watch("--save", "hazards.json", "--", *cls.command)
+
+    def test_it_prints_the_same(self):
+        self.assertEqual(self.printed, self.expected)
+        self.assertEqual(watch("--apply", "hazards.json", "--", *self.command)[0], self.expected)
+
+    def test_each_launch_is_counted_and_tried_or_left_alone(self):
+        for kernel, count, trial in [
+            ("stops_short", 1, "faster"),
+            ("prints", 1, "has_effects"),
+            ("in_threads", 100, "faster"),
+            ("awaits", 1, "not_proved"),
+            ("while_awaited", 1, "busy"),
+            ("as_node", 3, "in_graph"),
+            ("cooperative", 1, "fixed"),
+            ("extended", 1, "faster"),
+            ("follows", 1, "follows_pointers"),
+            ("through_shared", 1, "not_proved"),
+        ]:
+            with self.subTest(kernel):
+                row = self.rows[kernel]
+                self.assertEqual((row["count"], row["trial"]), (count, trial), row)
+
+    def test_refused_launches_have_their_cause_and_line(self):
+        for kernel, cause in {
+            "too_wide": "1024",
+            "no_blocks": "is 0",
+            "too_much_smem": "60000",
+        }.items():
+            with self.subTest(kernel):
+                row = self.rows[kernel]
+                self.assertIn(cause, row["refused"])
+                self.assertEqual(row["site"], site_in(WATCHED / "hazards.cu", f"{kernel}<<<"))
+
+    def test_all_trials_put_back_what_unproved_kernels_wrote(self):
+        command = [self.program, "prints", "unproved"]
+        printed, rows = watch("--trials", "all", "--", *command)
+        self.assertEqual(printed, output_of(*command))
+        self.assertEqual(rows["follows"]["trial"], "faster")
+        self.assertEqual(rows["through_shared"]["safety"], "tested")
+
+    def test_children_add_up(self):
+        _, rows = watch("--", "sh", "-c", "$0 threads & $0 threads; wait", self.program)
+        self.assertEqual(rows["in_threads"]["count"], 200)
+
+    def test_a_program_that_dies_gets_its_report(self):
+        _, rows = watch("--", self.program, "short", "dies", status=-signal.SIGABRT)
+        self.assertEqual(rows["stops_short"]["trial"], "faster")
+
+    def test_a_kernel_that_faults_by_itself_does_so_as_without(self):
+        self.assertEqual(watch("--", self.program, "faults")[0], output_of(self.program, "faults"))
 
 
 class Python(unittest.TestCase):
