@@ -106,6 +106,7 @@ typedef struct lca_cu_launch_config {
     X(KernelSetAttribute, 12000, (int, int, const void *, int))                                    \
     X(OccupancyMaxActiveBlocksPerMultiprocessor, 6050, (int *, const void *, int, size_t))         \
     X(OccupancyMaxActiveClusters, 11080, (int *, const void *, const lca_cu_launch_config *))      \
+    X(LaunchHostFunc, 10000, (void *, void (*)(void *), void *))                                   \
     X(EventCreate, 2000, (void **, unsigned))                                                      \
     X(EventRecord, 2000, (void *, void *))                                                         \
     X(EventQuery, 2000, (void *))                                                                  \

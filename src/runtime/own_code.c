@@ -85,6 +85,7 @@ static lca_status read_code(lca_own_file *file, const lca_kernel_origin *origin,
         status = read_container(file, container, origin, read ? &other : result, &found);
         if (status != LCA_OK)
             return status;
+        /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): both start as zeros. */
         differ |= found && read && memcmp(result, &other, sizeof other) != 0;
         read += found;
         without_ptx += !found && !container.first->superseded;

@@ -1,14 +1,14 @@
 /* Deciding which of a few candidates is fastest from as few timings as will do. Pure arithmetic.
  *
- * Timings are asked for in batches, and may come back late and in any order. A candidate drops out
- * once it is further behind than its number of timings can excuse. */
+ * It has three rounds, after each of which at most half go on. A round's timings are asked for at
+ * once, and may come back late and in any order. */
 #ifndef LCA_RUNTIME_RACE_H
 #define LCA_RUNTIME_RACE_H
 
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { LCA_RACE_RUNNERS = 8, LCA_RACE_LAPS = 8, LCA_RACE_LARGEST_BATCH = 32, LCA_RACE_NOBODY = -1 };
+enum { LCA_RACE_RUNNERS = 8, LCA_RACE_LAPS = 6, LCA_RACE_LARGEST_BATCH = 16, LCA_RACE_NOBODY = -1 };
 
 typedef struct lca_runner {
     float microseconds[LCA_RACE_LAPS]; /* In rising order. */
@@ -21,6 +21,7 @@ typedef struct lca_runner {
 typedef struct lca_race {
     lca_runner runners[LCA_RACE_RUNNERS];
     int count;
+    int round;
 } lca_race;
 
 /* Who should be timed next, or LCA_RACE_NOBODY until more timings have come back. */

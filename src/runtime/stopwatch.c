@@ -1,5 +1,7 @@
 #include "runtime/stopwatch.h"
 
+#include <stdlib.h>
+
 #include "base/os.h"
 
 /* Once the pool is full, a context may take its share from others, which abandons their events. */
@@ -78,6 +80,15 @@ static stopwatch *lock_ticket(uint64_t ticket)
     return watch->busy && watch->ticket == ticket ? watch : NULL;
 }
 
+/* An idle GPU passes the first event at once, and the timing would then include the host's call to
+ * launch, which varies by more than short kernels differ. A host function stops the stream for some
+ * 50 us, by when the launch and the second event are queued too. free(NULL) does nothing, and is
+ * still there if this library has been unloaded. Without it, timings are only rougher. */
+static void hold_back(void *stream)
+{
+    lca_cu.LaunchHostFunc(stream, free, NULL);
+}
+
 static int record(uint64_t ticket, int which, void *stream)
 {
     stopwatch *watch = lock_ticket(ticket);
@@ -86,6 +97,8 @@ static int record(uint64_t ticket, int which, void *stream)
     if (!event)
         return 0;
     /* With no lock held, since it blocks while the stream's queue is full. */
+    if (which == START)
+        hold_back(stream);
     int error = lca_cu.EventRecord(event, stream);
     watch = lock_ticket(ticket);
     if (watch) {

@@ -6,7 +6,7 @@
 #include "app.h"
 #include "runtime/hooks.h"
 
-enum { N = 1 << 22, MOST_LAUNCHES = 66 };
+enum { N = 1 << 22, MOST_LAUNCHES = 30 };
 
 static struct {
     fake_kernel *kernel;
@@ -102,7 +102,7 @@ START_TEST(repeats_only_close_contenders)
     ck_assert_uint_eq(settle(), 2);
     ck_assert_int_eq(app.launches[4], 1);
     ck_assert_int_eq(app.launches[5], 2);
-    ck_assert_int_eq(app.launches[3], 8);
+    ck_assert_int_eq(app.launches[3], 6);
 }
 END_TEST
 
@@ -139,22 +139,30 @@ START_TEST(noise_seldom_hides_the_winner)
 }
 END_TEST
 
-/* Each candidate's launches take turns at two times, as when the host's pace shows in them. */
-static double scattered(double microseconds)
-{
-    return microseconds + (app.launches[app.running] % 2 ? 0.4 : 0);
-}
-
 START_TEST(what_events_cannot_tell_apart_keeps_the_advice)
 {
     start_app(lca_each(N / 16), 5, 99.5); /* 6.22 us against 6.25. */
     ck_assert_uint_eq(settle(), 5);
     lca_cache_drop();
-    app.noise = scattered;
+    start_app(lca_each(N / 16), 5, 99.8);
     ck_assert_uint_eq(settle(), 0);
-    lca_cache_drop();
-    start_app(lca_each(N / 16), 5, 98.5); /* 6.16 us shows through the same scatter. */
-    ck_assert_uint_eq(settle(), 5);
+}
+END_TEST
+
+/* An idle GPU waits up to 4 us for the host's launch, unless its stream is held back. */
+static double idle_gpu(double microseconds)
+{
+    return microseconds + (app.stream.is_held ? 0 : (double)random_below(&app.seed, 400) / 100);
+}
+
+START_TEST(the_hosts_pace_does_not_show_on_an_idle_gpu)
+{
+    app.noise = idle_gpu;
+    for (size_t winner = 0; winner < 8; winner++) {
+        lca_cache_drop();
+        start_app(lca_each(N / 16), winner, 97);
+        ck_assert_uint_eq(settle(), winner);
+    }
 }
 END_TEST
 
@@ -169,7 +177,7 @@ START_TEST(a_long_queue_is_never_waited_for)
     }
     ck_assert_uint_eq(step().basis, LCA_FROM_TUNING);
     ck_assert_uint_eq(settle(), 6);
-    ck_assert_int_le(fake.events_recorded, 2 * 64);
+    ck_assert_int_le(fake.events_recorded, 2 * 28);
     ck_assert_int_eq(fake.sanitizer_reports, 0);
 }
 END_TEST
@@ -304,7 +312,7 @@ static int launch_in_turn(fake_kernel *kernels, int count, int burst)
     int settled = 0;
     int faults = 0;
     for (fake_kernel *kernel = kernels; kernel < kernels + count; kernel++) {
-        lca_launch l;
+        lca_launch l = {0};
         for (int i = 0; i < burst; i++)
             faults += lca_tune_begin(kernel, app.problem, &app.stream, &l) != LCA_OK ||
                       run(kernel, &l, l.block.x == app.threads[3] ? 50 : 100) != 0 ||
@@ -452,7 +460,8 @@ END_TEST
 
 RUN_TESTS("tuner", finds_each_candidate_and_then_times_nothing, repeats_only_close_contenders,
           a_cold_first_launch_does_not_count, noise_seldom_hides_the_winner,
-          what_events_cannot_tell_apart_keeps_the_advice, a_long_queue_is_never_waited_for,
+          what_events_cannot_tell_apart_keeps_the_advice,
+          the_hosts_pace_does_not_show_on_an_idle_gpu, a_long_queue_is_never_waited_for,
           nearby_sizes_share_a_tuning, a_candidate_is_not_used_past_its_limit, a_fixed_block_stays,
           an_exact_cover_is_tuned_apart_for_other_divisors, nothing_is_timed_in_capture,
           a_missing_end_or_event_only_delays_it, events_are_bounded_and_not_used_after_a_reset,

@@ -246,6 +246,7 @@ int cuGetProcAddress(const char *name, void **found, int version, uint64_t flags
                    ENTRY(cuKernelSetAttribute, 12000),
                    ENTRY(cuOccupancyMaxActiveBlocksPerMultiprocessor, 6050),
                    ENTRY(cuOccupancyMaxActiveClusters, 11070),
+                   ENTRY(cuLaunchHostFunc, 10000),
                    ENTRY(cuEventCreate, 2000),
                    ENTRY(cuEventRecord, 2000),
                    ENTRY(cuEventQuery, 2000),

@@ -58,6 +58,7 @@ typedef struct CUstream_st {
     atomic_ullong queued_ns;   /* When its last launch will end. */
     atomic_ullong finished_ns; /* How far it has run, if it lags. */
     bool lags;
+    atomic_bool is_held; /* By a host function, until the next launch has been queued. */
 } fake_stream;
 
 typedef struct CUfunc_st {
@@ -121,6 +122,7 @@ int cuStreamGetCtx(fake_stream *stream, fake_context **context);
 int cuStreamGetCtx_v2(fake_stream *stream, fake_context **context, fake_green *green);
 int cuStreamIsCapturing(fake_stream *stream, int *status);
 int cuThreadExchangeStreamCaptureMode(int *mode);
+int cuLaunchHostFunc(fake_stream *stream, void (*function)(void *), void *data);
 int cuEventCreate(struct fake_event **event, unsigned flags);
 int cuEventRecord(struct fake_event *event, fake_stream *stream);
 int cuEventQuery(struct fake_event *event);

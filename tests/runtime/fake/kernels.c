@@ -182,6 +182,7 @@ int fake_launch(fake_kernel *kernel, dim3 grid, dim3 block, size_t smem, dim3 cl
         return FAKE_INVALID_VALUE;
     if (cooperative && (long long)grid.x * grid.y * grid.z > resident)
         return FAKE_TOO_LARGE;
+    FAKE_SET(stream->is_held, false);
     FAKE_ADD(stream->queued_ns, (unsigned long long)(1000 * microseconds));
     return 0;
 }

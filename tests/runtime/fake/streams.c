@@ -65,6 +65,15 @@ int cuThreadExchangeStreamCaptureMode(int *mode)
     return 0;
 }
 
+int cuLaunchHostFunc(fake_stream *stream, void (*function)(void *), void *data)
+{
+    if (fake_stream_of(stream)->capturing || (is_default(stream) && fake.capture))
+        FAKE_ADD(fake.broken_captures, 1);
+    function(data);
+    FAKE_SET(fake_stream_of(stream)->is_held, true);
+    return 0;
+}
+
 /* An event that outlived its context is freed memory to the real driver. */
 static void touch(const fake_event *event)
 {
