@@ -90,5 +90,5 @@ EXTRA_DIST += bench/run.py bench/run_overhead.cu
 CLEANFILES += run_overhead
 .PHONY: bench-run
 bench-run: all
-	$(NVCC) -O3 -arch=native -o run_overhead $(srcdir)/bench/run_overhead.cu
+	$(NVCC) -O3 -arch=sm_90 -o run_overhead $(srcdir)/bench/run_overhead.cu
 	python3 $(srcdir)/bench/run.py ./lcadvise launch ./run_overhead

@@ -41,13 +41,17 @@ static const struct {
 
 /* ---- Rows ---- */
 
+/* As its author wrote it: with no parameters, and none of the tags that Numba keeps options in. */
 static void name_row(const char *compiled, run_row *row)
 {
     lca_name_add_readable(&row->name, compiled);
     if (row->name.failed || !row->name.length)
         return;
-    row->name.length = lca_name_split(row->name.bytes).parameters;
-    row->name.bytes[row->name.length] = '\0';
+    char *name = row->name.bytes;
+    name[lca_name_split(name).parameters] = '\0';
+    for (char *tag, *end; (tag = strstr(name, "[abi:")) && (end = strchr(tag, ']'));)
+        memmove(tag, end + 1, strlen(end));
+    row->name.length = strlen(name);
 }
 
 static void time_row(const lca_recorded_row *recorded, run_row *row)

@@ -29,7 +29,9 @@ def output_of(*command, status=0):
 
 
 def build(source, name, *flags):
-    output_of(NVCC, "-O3", "-g", "-arch=native", *flags, source, "-o", name)
+    """With PTX, which -arch=native would leave out."""
+    cc = output_of("nvidia-smi", "--query-gpu=compute_cap", "--format=csv,noheader").split()[0]
+    output_of(NVCC, "-O3", "-g", f"-arch=sm_{cc.replace('.', '')}", *flags, source, "-o", name)
     return f"./{name}"
 
 
@@ -96,6 +98,7 @@ class App(unittest.TestCase):
 
     def test_editing_the_source_gives_each_gain(self):
         gains = {kernel: row["instead"] for kernel, row in self.rows.items() if row["instead"]}
+        self.assertGreaterEqual(len(gains), 3)
         source = (WATCHED / "app.cu").read_text()
         for kernel, new in gains.items():
             launch = f"{kernel}<<<dim3{tuple(new['grid'])}, dim3{tuple(new['block'])}>>>"

@@ -98,6 +98,11 @@ KERNEL(prints, prints_body, by_blocks);
 KERNEL(races, races_body, by_blocks);
 KERNEL(closed, flat_body, by_blocks);
 
+static fake_program_kernel from_numba = {
+    {.name = "_ZN8__main__5scaleB2v1B8cw51cXTLE5ArrayIfE", .regs = 16, .module = &module},
+    flat_body,
+    by_blocks};
+
 /* ---- Steps ---- */
 
 static unsigned *x;
@@ -111,6 +116,11 @@ static void repeated(void)
 {
     for (int k = 0; k < 5; k++)
         fake_run(&guarded, X(N / SMALL), X(SMALL), 0, NULL, x, N - k); /* The site. */
+}
+
+static void numba(void)
+{
+    usual(&from_numba);
 }
 
 static void level(void)
@@ -239,7 +249,7 @@ static void load_code(void)
     fake_load_code(cubin, &closed_module);
     closed.base.module = &closed_module;
     fake_program_kernel *all[] = {&guarded,  &flat,   &strided, &unguarded, &per_block,
-                                  &puzzling, &prints, &races,   &closed};
+                                  &puzzling, &prints, &races,   &closed,    &from_numba};
     for (size_t i = 0; i < sizeof all / sizeof all[0]; i++)
         fake_load(&all[i]->base, all[i]->base);
 }
@@ -251,6 +261,7 @@ int main(int argc, char **argv)
         void (*run)(void);
     } steps[] = {{"repeated", repeated},
                  {"level", level},
+                 {"numba", numba},
                  {"short", short_grid},
                  {"half", half_grid},
                  {"others", others},

@@ -76,6 +76,9 @@ class Recording(RunTest):
         self.assertAlmostEqual(row["yours"]["nanoseconds"], 112400, delta=1)
         self.assertEqual((row["occupancy"], row["limited_by"]), (0.5, ["blocks"]))
 
+    def test_a_numba_kernel_goes_by_its_own_name(self):
+        self.assertEqual(self.row("numba")["kernel"], "__main__::scale")
+
     def test_nearby_sizes_make_one_row_and_distant_ones_do_not(self):
         self.assertEqual(self.row("level")["count"], 20)
         rows = self.rows("many", "--trials", "none")
