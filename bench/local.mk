@@ -9,12 +9,15 @@ bench_tables = \
 	bench/training/cases.tsv bench/training/h100-times.tsv \
 	bench/training/h200-times.tsv bench/training/h100-40sm-times.tsv \
 	bench/held-out/cases.tsv bench/held-out/h100-times.tsv \
-	bench/held-out/h200-times.tsv bench/held-out/h100-40sm-times.tsv
+	bench/held-out/h200-times.tsv bench/held-out/h100-40sm-times.tsv \
+	bench/generated/h100.jsonl.xz bench/generated/h100-40sm.jsonl.xz \
+	bench/generated-unseen/h100.jsonl.xz bench/generated-unseen/h100-40sm.jsonl.xz \
+	bench/public-choice/h100.jsonl.xz bench/public-test/h100.jsonl.xz
 bench_sources = \
 	bench/harness/shapes.cu bench/harness/trial.cu bench/sweeps/kernels.cu \
 	bench/training/kernels.cu bench/held-out/kernels.cu
 EXTRA_DIST += $(bench_headers) $(bench_tables) \
-	bench/cases.py bench/generate.py bench/sweep.cu bench/sweep.py \
+	bench/cases.py bench/generate.py bench/kernel_tuner_trials.py bench/sweep.cu bench/sweep.py \
 	bench/fit/fit.py bench/fit/harness.c bench/fit/harness.mk bench/fit/harness.py \
 	bench/binaries.py bench/logs.sh bench/page.py \
 	bench/startup.sh bench/score.py bench/report.py bench/test_scores.py

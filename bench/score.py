@@ -64,7 +64,8 @@ def check(case: Case, block: Sequence[int], grid: Sequence[int]) -> None:
         ok = ok and all(b == 1 for b in block[case["dims"] :])
     else:
         ok = ok and threads == block[0] and threads % 32 == 0 and math.prod(grid) == grid[0]
-        ok = ok and (case["mapping"] == "stride" or grid[0] == case["ny"])
+        rows_per_block = threads // 32 if case["mapping"] == "warps" else 1
+        ok = ok and (case["mapping"] == "stride" or grid[0] == -(-case["ny"] // rows_per_block))
     if not ok:
         raise SystemExit(f"case {case['case']}: block {block} grid {grid} is no valid launch")
 
@@ -83,15 +84,13 @@ def time_of(case: Case, block: Block, grid_x: int) -> float:
     return max(us for shape, us in times.items() if distance(shape) == nearest)
 
 
+def block_dims(case: Case) -> int:
+    return int(case["dims"]) if case["mapping"] == "each" else 1
+
+
 def fixed(line: Block, plane: Block, cube: Block, blocks_per_sm: int = 0) -> Policy:
     def policy(case: Case) -> Launches:
-        block = (
-            line
-            if case["dims"] == 1 or case["mapping"] == "rows"
-            else plane
-            if case["dims"] == 2
-            else cube
-        )
+        block = (line, plane, cube)[block_dims(case) - 1]
         cover = -(-case["nx"] // block[0])
         return [(block, min(cover, blocks_per_sm * case["sms"]) if blocks_per_sm else cover)]
 
@@ -101,11 +100,13 @@ def fixed(line: Block, plane: Block, cube: Block, blocks_per_sm: int = 0) -> Pol
 def nvidia(case: Case) -> Launches:
     """cudaOccupancyMaxPotentialBlockSize as recorded, folded to 32 x k for 2-D and 3-D."""
     threads = case["api_block"]
-    flat = case["dims"] == 1 or case["mapping"] == "rows"
+    block = (threads, 1, 1) if block_dims(case) == 1 else (32, threads // 32, 1)
     grid = case["api_grid"] // 132 * case["sms"]  # recorded for the whole card
-    return [
-        ((threads, 1, 1) if flat else (32, threads // 32, 1), min(grid, -(-case["nx"] // threads)))
-    ]
+    return [(block, min(grid, -(-case["nx"] // threads)))]
+
+
+def authors(case: Case) -> Launches:
+    return [(tuple(case["authors"][:3]), case["authors"][3])]
 
 
 def advisor(args: argparse.Namespace) -> Policy:
@@ -126,7 +127,9 @@ def advisor(args: argparse.Namespace) -> Policy:
             "--json",
         ]
         if args.code:
-            command += ["--from", args.code, "--kernel", case["kernel"]]
+            code = pathlib.Path(args.code, case.get("file", ""))
+            command += ["--from", str(code), "--kernel", case["kernel"]]
+            command += ["--regs", str(case["regs"])] * (code.suffix == ".ptx")
         else:
             command += ["--regs", str(case["regs"]), "--smem", str(case["static_smem"])]
         if case["smem_per_thread"]:
@@ -171,7 +174,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cli", help="the lcadvise program")
     parser.add_argument(
-        "--code", help="kernels.cu compiled to a file that holds its PTX and its sm_90 code"
+        "--code", help="kernels.cu compiled for sm_90, or for a public set the folder of its PTX"
     )
     parser.add_argument("--gpu", default="h100", choices=GPUS)
     parser.add_argument(
@@ -190,6 +193,8 @@ def main() -> None:
     report("nvidia", nvidia, cases)
     report("textbook", fixed((256, 1, 1), (16, 16, 1), (8, 8, 8)), cases)
     report("expert", fixed((256, 1, 1), (32, 8, 1), (32, 8, 1), 8), cases)
+    if "authors" in cases[0]:
+        report("authors", authors, cases)
     if args.cli and report("lcadvise", advisor(args), cases, args.worst) < args.at_least:
         raise SystemExit(1)
 

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "advise/classes.h"
 #include "advise/ranking.h"
 #include "base/arithmetic.h"
 #include "gpu/code.h"
@@ -48,9 +49,12 @@ fit_case *fit_open(const char *gpu, const uint64_t *row, const lca_code *code,
         free(c);
         return NULL;
     }
+    /* Advice with no alternatives is still chosen among these, under constants that will change. */
+    c->inputs.needs.one_launch = false;
     lca_rank(&c->inputs, &ranking);
-    for (int axis = 0; axis < 3; axis++)
-        c->extents[axis] = (uint64_t)ranking.model.size[axis];
+    uint64_t size[3];
+    lca_size_class(&c->inputs, size);
+    lca_inputs_extents(&c->inputs, size, c->extents);
     for (size_t i = 0; i < ranking.list.count; i++) {
         uint32_t grid[3];
         lca_fit_grid(&c->inputs, &ranking.list.candidates[i], problem.size, grid);

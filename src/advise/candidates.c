@@ -7,6 +7,7 @@
 #include "base/error.h"
 
 enum { LARGEST_BLOCK = 1024, ODD_SHAPES_WANTED = 48, FEW_SHAPES = 6, MOST_WAVES = 128 };
+enum { LEAST_PART = 4, PARTS_PER_SM = 16 };
 
 typedef struct listing {
     const lca_inputs *inputs;
@@ -179,6 +180,18 @@ static bool is_listed(const listing *l, const uint32_t block[3])
     return false;
 }
 
+/* A few long rows reach more SMs, and more of their schedulers, in blocks of part of a warp. Code
+ * that is not proved may count on whole warps without showing it. */
+static void list_parts_of_warps(const listing *l)
+{
+    if (l->inputs->safety != LCA_SAFETY_PROVED || l->inputs->block_dims > 1)
+        return;
+    for (uint32_t x = LCA_WARP / 2;
+         x >= LEAST_PART && l->extents[0] <= (uint64_t)x * PARTS_PER_SM * l->sm_count; x /= 2)
+        if (!is_listed(l, (uint32_t[3]){x, 1, 1}))
+            try_block(l, (uint32_t[3]){x, 1, 1});
+}
+
 /* Where the constraints rule out the usual shapes: any shape at all, largest first. */
 static void list_odd_shapes(const listing *l)
 {
@@ -294,8 +307,10 @@ void lca_list_candidates(const lca_inputs *inputs, const uint64_t extents[3], ui
     /* Whole warps that divide a size may all be poor blocks. */
     if (list->count && is_exact && list->count < (inputs->block_dims > 1 ? FEW_SHAPES : 2))
         list_odd_shapes(&l);
-    if (list->count)
+    if (list->count) {
+        list_parts_of_warps(&l);
         return;
+    }
     list->violation = check_smallest(&l, list->block);
     if (list->violation.rule && !inputs->problem.smem_callback)
         return;

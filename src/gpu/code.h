@@ -63,6 +63,9 @@ typedef struct lca_code {
     uint32_t witness_count;
     lca_witness witnesses[CODE_MAX_WITNESSES];
 
+    /* Of a grid-stride loop whose trip, as the traits count it, covers several; otherwise 0 or 1.
+     */
+    uint32_t elements_per_trip;
     lca_place access_places[LCA_MAX_ACCESSES]; /* Of each of traits.accesses. */
     /* The busiest groups of accesses to shared memory, whose strides give the bank conflicts. */
     uint32_t shared_count;

@@ -12,6 +12,7 @@ typedef struct costing {
     lca_footprint of_block[LCA_MAX_STREAMS];
     lca_lanes misses[LCA_SCOPES]; /* Loads of one warp that go to L2, in one run of a scope... */
     lca_lanes far_misses[LCA_SCOPES]; /* ...and those of them that go on to DRAM. */
+    lca_lanes turns;                  /* The least time that a loop's stores to one place take. */
     lca_block_cost cost;
 } costing;
 
@@ -104,15 +105,24 @@ static void add_stores(costing *c, const lca_stream *stream, lca_footprint warp)
     lca_lanes runs = c->runs[stream->scope].warps;
     /* Stores to one sector leave L1 as one, unless other warps' push the first one out. */
     float merged = stream->footprints * stream->fresh;
-    lca_lanes lost = c->without & LCA_CAUSE_CACHE ? LANES(0)
-                                                  : miss_share(g->resident * g->warps * warp.lines,
-                                                               LANES(lca_fit.open_lines));
+    lca_lanes open = LEAST(g->warps, g->body_warps) *
+                     (1 + lca_fit.open_blocks * (g->resident - 1)) * warp.lines /
+                     lca_fit.open_lines;
+    open *= open;
+    lca_lanes lost = c->without & LCA_CAUSE_CACHE ? LANES(0) : open / (open + 1);
     lca_lanes sent = runs * (merged + (stream->instructions - merged) * lost);
     c->cost.link += sent * (warp.lines * lca_fit.store_line + warp.sectors * lca_fit.store_sector);
     c->cost.l2 +=
         sent * (warp.lines * lca_fit.l2_store_line + warp.sectors * lca_fit.l2_store_sector);
     if (stream->kind >= LCA_ATOMIC)
         c->cost.atomics += sent * atomic_time(c, stream, warp);
+    /* Warps that keep writing parts of one sector take turns at its line. */
+    if (stream->rewrites > 0 && stream->stride[0] > 0) {
+        lca_lanes writers = LCA_LINE / (g->warp[0] * stream->stride[0]);
+        c->turns = MOST(
+            c->turns, stream->rewrites *
+                          WHERE(writers > 4, lca_fit.part_sector + lca_fit.line_turn * writers, 0));
+    }
 }
 
 /* How a workload fares in the caches, as shares from 0 to 1. */
@@ -258,7 +268,7 @@ static void add_work(costing *c)
                               special * (lca_fit.special * machine->special)));
     if (c->without & LCA_CAUSE_LATENCY)
         return;
-    latency += lca_fit.own_requests * c->cost.l1 / g->warps;
+    latency = MOST(latency + lca_fit.own_requests * c->cost.l1 / g->warps, c->turns);
     c->cost.latency = latency * (1 + lca_fit.straggle * MOST(g->log_threads - 5, 0) +
                                  lca_fit.uneven * divergent * g->log_threads) +
                       lca_fit.block_turnover + g->warps * lca_fit.warp_start;
@@ -272,6 +282,7 @@ lca_block_cost lca_block_cost_of(const lca_machine *machine, const lca_geometry 
     c.geometry = geometry;
     c.workload = workload;
     c.without = without;
+    c.turns = LANES(0);
     c.cost = (lca_block_cost){0};
     for (int scope = 0; scope < LCA_SCOPES; scope++) {
         bool counts = workload->scopes >> scope & 1 &&

@@ -112,6 +112,9 @@ lca_footprint lca_footprint_of(const lca_stream *stream, const lca_lanes box[3])
     lca_lanes line_run = run; /* ...and with no line. */
     lca_lanes runs = LANES(1);
     lca_lanes rows = LANES(1);
+    lca_lanes crossed = box[1] + (box[0] - 1) * stream->slant;
+    const lca_lanes slanted[3] = {box[0] * box[1] / crossed, crossed, box[2]};
+    box = stream->slant > 0 ? slanted : box;
     for (int i = 0; i < 3; i++) {
         float stride = stream->stride[stream->axes[i]];
         lca_lanes count = box[stream->axes[i]];

@@ -4,6 +4,7 @@
 #include "base/arithmetic.h"
 #include "gpu/architecture.h"
 #include "gpu/catalogue.h"
+#include "gpu/code.h"
 #include "model/constants.h"
 #include "model/lanes.h"
 #include "model/typical.h"
@@ -49,15 +50,6 @@ static void add_scenario(lca_model *model, const lca_traits *traits, lca_assumpt
     workload->weight = odds;
 }
 
-static bool has_open_loop(const lca_traits *traits)
-{
-    for (uint32_t i = 0; i < traits->region_count; i++)
-        if (traits->regions[i].trips[0] > LCA_TRIPS_SIZE_Z ||
-            traits->regions[i].trips[1] > LCA_TRIPS_SIZE_Z)
-            return true;
-    return false;
-}
-
 static bool has_unknown_address(const lca_traits *traits)
 {
     for (uint32_t i = 0; i < traits->access_count; i++)
@@ -76,22 +68,25 @@ static float trips_scale(const lca_model *model)
     return lca_lanes_exp2(halvings * lca_fit.trips_with_size)[0];
 }
 
-/* With both unknown, each length of loop meets two of the three localities. */
+/* With both unknown, only some lengths of loop meet each locality. */
 static void add_assumptions(lca_model *model, const lca_traits *traits)
 {
+    enum { SOME, FEW, MANY, LENGTHS };
+    static const uint8_t lengths_met[LCA_LOCALITIES] = {1 << SOME, 1 << FEW | 1 << MANY,
+                                                        1 << SOME | 1 << FEW, 1 << SOME};
     const float trips[] = {lca_fit.some_trips, lca_fit.few_trips, lca_fit.many_trips};
     const float trip_odds[] = {1, lca_fit.odds_few, lca_fit.odds_many};
-    const float locality_odds[] = {1, lca_fit.odds_nearby, lca_fit.odds_scattered};
-    bool by_warps = model->inputs->problem.mapping == LCA_MAPPING_WARPS && model->columns > 0;
-    int lengths = has_open_loop(traits) && !by_warps ? 3 : 1;
-    int localities = has_unknown_address(traits) ? 3 : 1;
+    const float locality_odds[] = {1, lca_fit.odds_nearby, lca_fit.odds_wide,
+                                   lca_fit.odds_scattered};
+    int lengths = lca_has_open_loop(traits, model->inputs) ? LENGTHS : 1;
+    int localities = has_unknown_address(traits) ? LCA_LOCALITIES : 1;
     float scale = trips_scale(model);
     for (int length = 0; length < lengths; length++)
         for (int locality = 0; locality < localities; locality++) {
-            float assumed = by_warps ? model->columns : lca_maxf(trips[length] * scale, 1);
-            if (lengths + localities < 6 || (length + locality) % 3)
-                add_scenario(model, traits, (lca_assumption){assumed, (lca_locality)locality},
-                             trip_odds[length] * locality_odds[locality]);
+            const lca_assumption assumed = {lca_maxf(trips[length] * scale, 1),
+                                            (lca_locality)locality};
+            if (lengths == 1 || localities == 1 || lengths_met[locality] >> length & 1)
+                add_scenario(model, traits, assumed, trip_odds[length] * locality_odds[locality]);
         }
 }
 
@@ -111,7 +106,9 @@ void lca_model_init(lca_model *model, const lca_inputs *inputs, const uint64_t e
     model->inputs = inputs;
     for (int axis = 0; axis < 3; axis++)
         model->size[axis] = lca_minf((float)extents[axis], 1e12F);
-    model->columns = (float)inputs->problem.size[0];
+    if (inputs->code && inputs->code->elements_per_trip > 1 &&
+        inputs->problem.mapping == LCA_MAPPING_STRIDE && !inputs->problem.per_thread[0])
+        model->size[0] = lca_maxf(model->size[0] / (float)inputs->code->elements_per_trip, 1);
     model->machine = machine_of(inputs->device, sm_count);
     model->from_traits = traits->region_count || traits->access_count;
     model->scenario_count = 0;

@@ -26,7 +26,6 @@ typedef struct lca_machine {
 typedef struct lca_model {
     const lca_inputs *inputs;
     float size[3];
-    float columns; /* Under the warps mapping. */
     lca_machine machine;
     bool from_traits;
     size_t scenario_count;

@@ -79,6 +79,8 @@ void lca_model_time(const lca_model *model, lca_candidate *candidates, size_t co
             lca_block_cost cost = lca_block_cost_of(&model->machine, &geometry, workload, without);
             lca_lanes logs =
                 lca_lanes_log2(launch_time(&model->machine, &geometry, &cost, without));
+            logs += WHERE(geometry.log_threads - lca_lanes_up(geometry.log_threads - 0.99F) > 0.01F,
+                          lca_fit.unusual, 0);
             mean += workload->weight * logs;
             for (size_t lane = 0; log_times && lane < lanes; lane++)
                 log_times[first + lane][s] = logs[lane];

@@ -11,24 +11,77 @@
 #define MOST_RUNS 1e12F
 
 typedef struct settling {
+    const lca_traits *traits;
     const lca_inputs *inputs;
     const float *extents;
     lca_assumption assumed;
 } settling;
 
-static float trips_of(const settling *s, uint32_t trips)
+static bool is_known(int32_t stride)
 {
+    return stride != LCA_STRIDE_PARAMETER && stride != LCA_STRIDE_UNKNOWN;
+}
+
+static float magnitude(int32_t stride)
+{
+    return stride < 0 ? -(float)stride : (float)stride;
+}
+
+/* The steps that an access's loop can take before it is in the next thread's row; or 0. */
+static float steps_in_row(const lca_access *access)
+{
+    float pitch = FAR;
+    for (int axis = 0; axis < 3; axis++)
+        if (access->stride[axis] && is_known(access->stride[axis]))
+            pitch = lca_minf(pitch, magnitude(access->stride[axis]));
+    bool walks = access->loop_stride && is_known(access->loop_stride) && pitch < FAR;
+    return walks && pitch >= 2 * magnitude(access->loop_stride)
+               ? pitch / magnitude(access->loop_stride)
+               : 0;
+}
+
+/* The length of a region's one open loop, where the size or a compiled-in pitch tells it; or 0. */
+static float evident_trips(const lca_traits *traits, const lca_inputs *inputs,
+                           const lca_region *region)
+{
+    if (inputs->problem.mapping == LCA_MAPPING_WARPS)
+        return (float)inputs->problem.size[0];
+    float trips = 0;
+    for (uint32_t i = 0; i < traits->access_count && !region->trips[1] && region->count <= 1; i++)
+        if (&traits->regions[traits->accesses[i].region] == region)
+            trips = lca_maxf(trips, steps_in_row(&traits->accesses[i]));
+    return region->trips[0] == LCA_TRIPS_DATA ? trips / 2 : trips;
+}
+
+bool lca_has_open_loop(const lca_traits *traits, const lca_inputs *inputs)
+{
+    for (const lca_region *region = traits->regions;
+         region < traits->regions + traits->region_count; region++)
+        if ((region->trips[0] > LCA_TRIPS_SIZE_Z || region->trips[1] > LCA_TRIPS_SIZE_Z) &&
+            evident_trips(traits, inputs, region) == 0)
+            return true;
+    return false;
+}
+
+static float trips_of(const settling *s, const lca_region *region, int loop)
+{
+    uint32_t trips = region->trips[loop];
+    const lca_problem *problem = &s->inputs->problem;
     if (trips == LCA_TRIPS_CONSTANT)
         return 1;
-    return trips <= LCA_TRIPS_SIZE_Z ? s->extents[trips - LCA_TRIPS_SIZE_X] : s->assumed.trips;
+    /* The extents of a warp for each row count threads, and not the columns. */
+    if (trips <= LCA_TRIPS_SIZE_Z && problem->mapping != LCA_MAPPING_WARPS)
+        return s->extents[trips - LCA_TRIPS_SIZE_X];
+    float evident = evident_trips(s->traits, s->inputs, region);
+    return evident > 0 ? evident : s->assumed.trips;
 }
 
 static float runs_of(const settling *s, const lca_region *region)
 {
-    float runs = (region->count > 0 ? region->count : 1) * trips_of(s, region->trips[0]);
+    float runs = (region->count > 0 ? region->count : 1) * trips_of(s, region, 0);
     /* Of two nested loops that are both unknown, one is usually short. */
     bool both_open = region->trips[0] > LCA_TRIPS_SIZE_Z && region->trips[1] > LCA_TRIPS_SIZE_Z;
-    return lca_minf(runs * (both_open ? 3 : trips_of(s, region->trips[1])), MOST_RUNS);
+    return lca_minf(runs * (both_open ? lca_fit.nested_trips : trips_of(s, region, 1)), MOST_RUNS);
 }
 
 static void add_region(const settling *s, const lca_region *region, lca_workload *workload)
@@ -48,16 +101,6 @@ static void add_region(const settling *s, const lca_region *region, lca_workload
         work->divergent += lca_minf(runs * region->instructions, MOST_RUNS);
     if (region->scope == LCA_PER_BLOCK)
         workload->block_items = lca_maxf(workload->block_items, runs);
-}
-
-static bool is_known(int32_t stride)
-{
-    return stride != LCA_STRIDE_PARAMETER && stride != LCA_STRIDE_UNKNOWN;
-}
-
-static float magnitude(int32_t stride)
-{
-    return stride < 0 ? -(float)stride : (float)stride;
 }
 
 static void sort_axes(lca_stream *stream)
@@ -81,7 +124,7 @@ static float row_bytes(const settling *s, const lca_access *access, const lca_re
             return lca_minf(magnitude(access->stride[axis]) * s->extents[axis], FAR);
     if (!access->loop_stride || !is_known(access->loop_stride))
         return FAR;
-    float trips = trips_of(s, region->trips[region->trips[1] != LCA_TRIPS_CONSTANT]);
+    float trips = trips_of(s, region, region->trips[1] != LCA_TRIPS_CONSTANT);
     return region->trips[0] ? lca_minf(magnitude(access->loop_stride) * trips, FAR) : FAR;
 }
 
@@ -134,10 +177,19 @@ static void settle_strides(const settling *s, const lca_access *access, const lc
     }
     /* A walk along a row that data chose keeps to that row. */
     bool walks = access->loop_stride && is_known(access->loop_stride) && region->trips[0];
-    if (access->stride[0] == LCA_STRIDE_UNKNOWN && walks)
+    bool is_near = locality == LCA_NEARBY || locality == LCA_WIDE;
+    if (access->stride[0] == LCA_STRIDE_UNKNOWN && walks) {
         stream->stride[0] = locality == LCA_SCATTERED ? FAR : row;
-    else if (access->stride[0] == LCA_STRIDE_UNKNOWN && locality == LCA_NEARBY)
-        stream->window = lca_fit.nearby_reach * stream->width;
+    } else if (access->stride[0] == LCA_STRIDE_UNKNOWN && is_near) {
+        /* What moves with both x and y in a way that was not followed is a place in an image. */
+        if (access->stride[1] == LCA_STRIDE_UNKNOWN && locality == LCA_WIDE)
+            stream->slant = lca_fit.slant;
+        else
+            stream->window =
+                (locality == LCA_WIDE ? lca_fit.wide_reach : lca_fit.nearby_reach) * stream->width;
+    }
+    if (stream->slant > 0)
+        stream->alignment = stream->width;
     sort_axes(stream);
 }
 
@@ -232,6 +284,8 @@ static lca_stream stream_of(const settling *s, const lca_access *access, const l
         stream.fresh = lca_minf(lca_maxf(step, least), 1);
         stream.live = stream.fresh < 1 && stream.kind == LCA_LOAD ? stream.footprints / runs : 0;
     }
+    if (stream.kind == LCA_STORE && walks && region->trips[0] && !access->loop_stride)
+        stream.rewrites = runs;
     stream.bytes = distinct_bytes(s, access, &stream, runs);
     return stream;
 }
@@ -240,7 +294,8 @@ static bool lie_alike(const lca_stream *a, const lca_stream *b)
 {
     bool alike = a->kind == b->kind && a->scope == b->scope && a->width == b->width &&
                  a->same_for_blocks == b->same_for_blocks && a->reread == b->reread &&
-                 a->window == b->window && a->fresh == b->fresh;
+                 a->window == b->window && a->slant == b->slant && a->rewrites == b->rewrites &&
+                 a->fresh == b->fresh;
     for (int axis = 0; axis < 3; axis++)
         alike = alike && a->stride[axis] == b->stride[axis] && a->reach[axis] == b->reach[axis];
     return alike;
@@ -297,7 +352,7 @@ void lca_workload_of(const lca_traits *traits, const lca_inputs *inputs, const f
 {
     static const lca_region plain_body = {.instructions = 24, .memory_waits = 1};
     const lca_region *regions = traits->region_count ? traits->regions : &plain_body;
-    const settling s = {inputs, extents, assumed};
+    const settling s = {traits, inputs, extents, assumed};
     memset(workload, 0, offsetof(lca_workload, streams));
     workload->halo = (float)(traits->halo ? traits->halo : inputs->problem.halo);
     for (uint32_t i = 0; i < traits->region_count || i == 0; i++)

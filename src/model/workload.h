@@ -24,6 +24,8 @@ typedef struct lca_stream {
     float stride[3];
     float reach[3];
     float window;    /* If not 0, each lane lands anywhere within this many bytes of its place. */
+    float slant;     /* If not 0, the rows that one step along x crosses, as in a turned image. */
+    float rewrites;  /* Of a store that every trip of a loop makes to one place: the trips. */
     float alignment; /* Bytes that each row's start is a multiple of. */
     float row_banks; /* How far a warp's rows, and the lines of one row, share L1's banks. */
     float line_banks;
@@ -47,13 +49,22 @@ typedef struct lca_workload {
 } lca_workload;
 
 /* Where the addresses lie that the code does not show. */
-typedef enum lca_locality { LCA_IN_ORDER, LCA_NEARBY, LCA_SCATTERED } lca_locality;
+typedef enum lca_locality {
+    LCA_IN_ORDER,
+    LCA_NEARBY,
+    LCA_WIDE,
+    LCA_SCATTERED,
+    LCA_LOCALITIES
+} lca_locality;
 
 /* One way to settle what traits leave open. */
 typedef struct lca_assumption {
     float trips;
     lca_locality locality;
 } lca_assumption;
+
+/* Whether the assumed trips matter. */
+bool lca_has_open_loop(const lca_traits *traits, const lca_inputs *inputs);
 
 void lca_workload_of(const lca_traits *traits, const lca_inputs *inputs, const float extents[3],
                      lca_assumption assumed, lca_workload *workload);

@@ -72,6 +72,7 @@ typedef struct ptx_loop_facts {
     uint32_t step;         /* How far its test advances on each trip, if by a number. */
     uint32_t axis;         /* Along which threads share it. */
     uint32_t literal_side; /* The block side that it steps by, if that is a number. */
+    uint64_t elements;     /* Of its extent, between one thread that shares it and the next. */
     bool walks_row;        /* Its threads walk along memory that belongs to the block. */
     bool starts_at_index;  /* Its test sees the global index, and no other trace of the block. */
     bool carries_seed;     /* It keeps changing something that began as the thread's index. */

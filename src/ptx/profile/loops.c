@@ -177,7 +177,7 @@ static ptx_value shared_range(ptx_analysis *analysis, const counted_exit *exit)
             is_number(exit->step) && (depends_on(atom->a, ON_THREADS) || !is_number(atom->b)))
             range = value_plus(pool, lca_value_form(pool, atom->a, FORM_TYPICAL), 1);
     }
-    return without_place(pool, range);
+    return range;
 }
 
 /* Whether a value moves on each trip as a thread's share of a range does. */
@@ -306,7 +306,9 @@ static void classify(ptx_analysis *analysis, const ptx_loop *shape)
     if (found.power && !exit->test) {
         classify_power(analysis, loop, &found);
     } else if (exit->test && is_shared(analysis, loop, exit)) {
-        loop->extent = shared_range(analysis, exit);
+        ptx_value range = shared_range(analysis, exit);
+        loop->extent = without_place(analysis->pool, range);
+        loop->elements = magnitude(lca_value_coefficient(range, analysis->thread[loop->axis]));
         loop->starts_at_index = lca_value_slope(analysis->pool, exit->test, analysis->block[0]) ==
                                 analysis->block_side[0];
         loop->walks_row = loop->role == LOOP_BLOCK && loop->axis == 0 && walks_row(analysis, loop);

@@ -119,6 +119,16 @@ static void find_coverage(ptx_analysis *analysis, ptx_value value, coverage *fou
     }
 }
 
+/* From either 4 * i < n, where the index's unit is 4, or i < n / 4. */
+static uint64_t elements_each(uint64_t unit, ptx_value bound)
+{
+    for (int f = 0; bound->term_count && f < MAX_FACTORS && bound->terms[0].factors[f]; f++)
+        if (bound->terms[0].factors[f]->kind == VALUE_QUOTIENT &&
+            is_number(bound->terms[0].factors[f]->b))
+            unit *= magnitude(bound->terms[0].factors[f]->b->constant);
+    return unit;
+}
+
 /* A test of one axis's index against something that is the same for all threads. */
 static void read_bound(ptx_analysis *analysis, ptx_value test, uint32_t at)
 {
@@ -138,13 +148,8 @@ static void read_bound(ptx_analysis *analysis, ptx_value test, uint32_t at)
             analysis->extent[axis] = whole;
         if (!analysis->extent[axis] && leading_coefficient(bound) > 0) {
             analysis->extent[axis] = bound;
-            /* Either 4 * i < n or i < n / 4. */
-            uint64_t elements = magnitude(unit) / magnitude(leading_coefficient(bound));
-            for (int f = 0; f < MAX_FACTORS && bound->terms[0].factors[f]; f++)
-                if (bound->terms[0].factors[f]->kind == VALUE_QUOTIENT &&
-                    is_number(bound->terms[0].factors[f]->b))
-                    elements *= magnitude(bound->terms[0].factors[f]->b->constant);
-            note_elements(analysis, axis, elements, at);
+            uint64_t each = magnitude(unit) / magnitude(leading_coefficient(bound));
+            note_elements(analysis, axis, elements_each(each, bound), at);
         }
     }
 }
@@ -258,6 +263,8 @@ void lca_ptx_find_mapping(ptx_analysis *analysis)
     if (grid_loop && dims == 1) {
         traits->mapping = LCA_MAPPING_STRIDE;
         analysis->extent[0] = lca_value_without(analysis->pool, grid_loop->extent, 0);
+        uint64_t elements = elements_each(grid_loop->elements, analysis->extent[0]);
+        analysis->found->elements_per_trip = elements <= MOST_EACH ? (uint32_t)elements : 0;
     } else if (row_loop && dims == 1 && !analysis->extent[0] &&
                !(is_each && analysis->is_elastic[0]) &&
                !depends_on(row_loop->extent, ON_BLOCK_SIDES | ON_GRID_SIDES)) {

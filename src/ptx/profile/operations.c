@@ -175,6 +175,9 @@ ptx_value lca_value_remainder(ptx_values *pool, ptx_value a, ptx_value b)
     int64_t divisor = b->constant;
     if (a->kind == VALUE_REMAINDER && is_positive_number(a->b) && a->b->constant % divisor == 0)
         a = a->a;
+    /* The masks of __mul24() leave a launch's own numbers whole. */
+    if (a->kind >= VALUE_THREAD && a->kind <= VALUE_GRID_SIDE && divisor >= 1 << 24)
+        return a;
     ptx_value kept = lca_value_number(pool, a->constant % divisor);
     for (uint32_t i = 0; i < a->term_count; i++)
         if (a->terms[i].coefficient % divisor)

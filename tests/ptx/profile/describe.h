@@ -114,6 +114,8 @@ static inline void describe_code(lca_text *text, const lca_code *code)
     describe_launch(text, traits);
     describe_guesses(text, code);
     describe_amount(text, "halo", traits->halo);
+    if (code->elements_per_trip > 1)
+        describe_amount(text, "per_trip", code->elements_per_trip);
     lca_text_add(text, "%s%s%s\n", traits->flags & LCA_TRAITS_INDEX_32 ? " index32" : "",
                  traits->flags & LCA_TRAITS_INDEX_64 ? " index64" : "",
                  traits->flags & LCA_TRAITS_DYNAMIC_SMEM ? " dynamic_smem" : "");
