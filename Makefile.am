@@ -51,6 +51,7 @@ include src/runtime/local.mk
 include src/formats/options/local.mk
 include src/formats/device/local.mk
 include src/formats/log/local.mk
+include src/formats/profile/local.mk
 include src/formats/tunings/local.mk
 include src/formats/launches/local.mk
 include src/formats/local.mk

@@ -122,6 +122,12 @@ void lca_file_close(lca_file *file)
     *file = (lca_file){.name = file->name};
 }
 
+bool lca_is_folder(const char *path)
+{
+    struct stat about;
+    return strcmp(path, "-") != 0 && stat(path, &about) == 0 && S_ISDIR(about.st_mode);
+}
+
 /* These helpers return 0 or an errno value. */
 
 static int close_after(int descriptor, int code)

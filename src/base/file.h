@@ -25,6 +25,8 @@ typedef struct lca_file {
 lca_status lca_file_read(const char *path, uint64_t limit, lca_file *file);
 void lca_file_close(lca_file *file);
 
+bool lca_is_folder(const char *path);
+
 /* Writes beside the path, flushes to the disk and renames, so readers see the old file or the new.
  * The old file's permissions stay, as does a symbolic link to it; a read-only one is refused.
  * A device, a pipe or an open file such as /dev/stdout is written to. No signal is raised. */

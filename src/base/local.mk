@@ -9,6 +9,8 @@ portable_sources += \
 	src/base/sized.h \
 	src/base/text.c src/base/text.h
 
+portable_io_sources += src/base/cells.c src/base/cells.h
+
 system_sources += \
 	src/base/file.c src/base/file.h \
 	src/base/identity.h \

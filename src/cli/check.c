@@ -175,12 +175,8 @@ static lca_status load_baseline(checking *job)
 static lca_status load_source(checking *job, const char *path, source *loaded)
 {
     const char *name = job->arguments.kernel_name;
-    lca_file *file = &loaded->file;
-    lca_status status = lca_file_read(path, LCA_LARGEST_BINARY, file);
-    if (status != LCA_OK)
-        return status;
-    status = lca_kernels_parse(file->bytes, file->length, file->name, &loaded->parsed);
-    if (status == LCA_ERR_NOT_FOUND && job->arguments.word_count > 1)
+    lca_status status = load_kernels(path, &loaded->file, &loaded->parsed);
+    if (status == LCA_ERR_NOT_FOUND && loaded->file.length && job->arguments.word_count > 1)
         return LCA_OK;
     if (status == LCA_OK && job->arguments.launches_path)
         status = lca_launches_select_all(&job->launches, loaded->parsed, &loaded->launched);

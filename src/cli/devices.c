@@ -84,7 +84,8 @@ static void write_facts(const lca_gpu *gpu, const char *teller, lca_text *out)
         lca_text_add(out, "%s\n", is_filled ? " *" : "");
     }
     if (any_filled)
-        lca_text_add(out, "\n  * filled from the architecture; the %s gave the rest\n", teller);
+        lca_text_add(out, "\n  * filled from the architecture or the name; the %s gave the rest\n",
+                     teller);
 }
 
 /* How many blocks of each size fit, and what each may use without lowering that number. */

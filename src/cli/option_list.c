@@ -8,11 +8,11 @@
 enum { HELP_COLUMN = 26 };
 
 static const lca_option device_option = {"device", "FILE",
-                                         "a pasted deviceQuery or a device file; - is stdin"};
+                                         "deviceQuery, nvidia-smi or a device file; - is stdin"};
 static const lca_option index_option = {"index", "N",
                                         "which GPU of the dump or the machine, from 0"};
 static const lca_option from_option = {"from", "FILE",
-                                       "a build log, PTX, cubin, object, library or program"};
+                                       "a binary, PTX, build log, ncu output or Triton cache"};
 static const lca_option kernel_option = {"kernel", "NAME", "which of its kernels, mangled or not"};
 static const lca_option launches_option = {"launches", "FILE",
                                            "judge each launch that this launch file lists"};

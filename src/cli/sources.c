@@ -7,9 +7,11 @@
 #include "base/array.h"
 #include "binary/list.h"
 #include "cli/live.h"
+#include "formats/device/list.h"
 #include "formats/launches/select.h"
 #include "formats/options/number.h"
-#include "gpu/target.h"
+#include "formats/triton.h"
+#include "gpu/catalogue.h"
 
 /* One link in the chain of what sources_free() releases. Each uses one of its members. */
 typedef struct owned {
@@ -17,6 +19,7 @@ typedef struct owned {
     lca_kernels *selection;
     char *message;
     lca_device architecture;
+    const lca_device *ran_on; /* What the architecture was made from, or NULL. */
 } owned;
 
 /* ---- Devices ---- */
@@ -33,6 +36,10 @@ static lca_status add_by_name(const lca_options *options, const char *name, devi
 {
     lca_device device = LCA_DEVICE_INIT;
     lca_status status = lca_device_find(name, &device);
+    const lca_known_gpu *other = lca_gpu_namesake(name);
+    if (other && !lca_options_has(options, LCA_OPTION_SMS))
+        complain("warning: %s is taken to have %u SMs, but may have %u; then pass --gpu %s",
+                 device.name, device.sm_count, other->sm_count, other->aliases[0]);
     return status == LCA_OK ? add_device(options, &device, devices) : status;
 }
 
@@ -54,7 +61,8 @@ static lca_status add_found(const command_arguments *arguments, const lca_device
     for (size_t i = 0; status == LCA_OK && lca_devices_note(found, i); i++)
         complain("warning: %s", lca_devices_note(found, i)->message);
     for (size_t i = first; status == LCA_OK && i < count && i - first < most; i++)
-        status = add_device(&arguments->options, lca_devices_get(found, i), devices);
+        if (arguments->index || !lca_devices_is_redundant(found, i))
+            status = add_device(&arguments->options, lca_devices_get(found, i), devices);
     return status;
 }
 
@@ -146,11 +154,12 @@ static lca_status add_unnamed_devices(const command_arguments *arguments, source
     return status;
 }
 
-static lca_status find_architecture(const lca_options *options, uint32_t cc, sources *loaded,
-                                    const lca_device **device)
+/* The GPU that a kernel was profiled on, or else its bare architecture. */
+static lca_status find_own_device(const lca_options *options, const lca_listed *item,
+                                  sources *loaded, const lca_device **device)
 {
     for (const owned *link = loaded->owned; link; link = link->next)
-        if (link->architecture.cc == cc) {
+        if (link->architecture.cc == item->target.cc && link->ran_on == item->ran_on) {
             *device = &link->architecture;
             return LCA_OK;
         }
@@ -158,11 +167,25 @@ static lca_status find_architecture(const lca_options *options, uint32_t cc, sou
     if (!link)
         return LCA_FAIL_MEMORY();
     lca_device bare = LCA_DEVICE_INIT;
-    bare.cc = cc;
-    snprintf(bare.name, sizeof bare.name, "sm_%u", cc);
+    bare.cc = item->target.cc;
+    snprintf(bare.name, sizeof bare.name, "sm_%u", bare.cc);
+    link->ran_on = item->ran_on;
     *device = &link->architecture;
     lca_status status = lca_device_complete(&bare);
-    return status == LCA_OK ? lca_options_device(options, &bare, &link->architecture) : status;
+    return status == LCA_OK ? lca_options_device(options, item->ran_on ? item->ran_on : &bare,
+                                                 &link->architecture)
+                            : status;
+}
+
+/* ---- Kernels ---- */
+
+lca_status load_kernels(const char *path, lca_file *file, lca_kernels **kernels)
+{
+    if (lca_is_folder(path))
+        return lca_triton_cache_read(path, kernels);
+    lca_status status = lca_file_read(path, LCA_LARGEST_BINARY, file);
+    return status == LCA_OK ? lca_kernels_parse(file->bytes, file->length, file->name, kernels)
+                            : status;
 }
 
 /* ---- Launch files ---- */
@@ -244,9 +267,8 @@ static lca_status pair_selection(const command_arguments *arguments, const lca_d
         complain("warning: %s", lca_kernels_warning(kernels, i)->message);
     for (size_t i = 0; status == LCA_OK && i < lca_kernels_count(kernels); i++) {
         lca_job each = {device, kernels, i, NULL};
-        uint32_t cc = lca_target_parse(lca_kernels_get(kernels, i)->arch).cc;
-        if (!device && cc)
-            status = find_architecture(&arguments->options, cc, loaded, &each.device);
+        if (!device && kernels->items[i].target.cc)
+            status = find_own_device(&arguments->options, &kernels->items[i], loaded, &each.device);
         if (status == LCA_OK)
             status = each.device ? add_job(loaded, each)
                                  : add_for_each_device(arguments, loaded, kernels, i);
@@ -264,12 +286,9 @@ lca_status sources_load(const command_arguments *arguments, sources *loaded)
     if (!arguments->from_path)
         return add_for_each_device(arguments, loaded, NULL, 0);
 
-    lca_file *file = &loaded->file;
     status = load_launches(arguments, &loaded->launches);
     if (status == LCA_OK)
-        status = lca_file_read(arguments->from_path, LCA_LARGEST_BINARY, file);
-    if (status == LCA_OK)
-        status = lca_kernels_parse(file->bytes, file->length, file->name, &loaded->parsed);
+        status = load_kernels(arguments->from_path, &loaded->file, &loaded->parsed);
     if (status == LCA_OK && !loaded->devices.count)
         return pair_selection(arguments, NULL, loaded);
     for (size_t i = 0; status == LCA_OK && i < loaded->devices.count; i++)

@@ -32,4 +32,7 @@ lca_status check_launches_found(const lca_launches *launches, const lca_kernels 
 lca_status sources_load(const command_arguments *arguments, sources *loaded);
 void sources_free(sources *loaded);
 
+/* Reads what --from names: a file, which must outlive the list, or a Triton cache. */
+lca_status load_kernels(const char *path, lca_file *file, lca_kernels **kernels);
+
 #endif

@@ -7,6 +7,7 @@
 #include "binary/find.h"
 #include "binary/ptx.h"
 #include "formats/log/log.h"
+#include "formats/profile/ncu.h"
 #include "ptx/ir/module.h"
 
 /* Moves an index into the list's memory, so that the list needs no code of ours to free it. */
@@ -125,11 +126,18 @@ static lca_status read_log(const char *bytes, size_t length, lca_kernels *kernel
 {
     lca_status status = lca_log_read(bytes, length, kernels->source_name, kernels);
     if (status == LCA_OK && !kernels->count)
+        status = lca_ncu_read(bytes, length, kernels);
+    if (status == LCA_OK && !kernels->count && memmem(bytes, length, "\"num_warps\"", 11))
         return LCA_FAIL(LCA_ERR_INPUT,
-                        "%s: no kernels: it is not a binary, PTX, or a log with their figures; "
-                        "rebuild with -Xptxas -v and keep standard error (2>&1), or give the "
-                        "compiled file",
+                        "%s: Triton's JSON has no register count; name the folder that holds it",
                         kernels->source_name);
+    if (status == LCA_OK && !kernels->count)
+        return LCA_FAIL(
+            LCA_ERR_INPUT,
+            "%s: no kernels: it is not a binary, PTX, a profile, or a log with their figures; "
+            "rebuild with -Xptxas -v and keep standard error (2>&1), or give the "
+            "compiled file",
+            kernels->source_name);
     return status;
 }
 
@@ -159,6 +167,11 @@ static lca_status read_any(const char *bytes, size_t length, lca_kernels *kernel
         return LCA_FAIL(LCA_ERR_INPUT,
                         "%s: Windows binaries are not read; give the output of cuobjdump "
                         "-res-usage, or a cubin from cuobjdump -xelf all",
+                        kernels->source_name);
+    if (lca_has_magic(bytes, length, "NVR") && length > 3 && !bytes[3])
+        return LCA_FAIL(LCA_ERR_INPUT,
+                        "%s: Nsight Compute's own reports are not read; give the output of ncu "
+                        "--import FILE --csv --print-units base",
                         kernels->source_name);
     if (length > LCA_LARGEST_IMAGE)
         return LCA_FAIL(LCA_ERR_INPUT,

@@ -40,9 +40,15 @@ static lca_status add_stable(lca_subject subject, lca_text *name, lca_findings *
     return added->unit ? LCA_OK : LCA_FAIL_MEMORY();
 }
 
+static int carveout_of(const lca_kernel *kernel)
+{
+    return kernel->flags & LCA_KERNEL_CARVEOUT ? (int)kernel->carveout_percent : -1;
+}
+
 static int order_by_code(const lca_listed *a, const lca_listed *b)
 {
     int order = lca_order_by_figures(a, b);
+    order = order ? order : carveout_of(&a->kernel) - carveout_of(&b->kernel);
     return order ? order : (a->image > b->image) - (a->image < b->image);
 }
 

@@ -141,7 +141,9 @@ static lca_status compare_occupancy(const trial *on)
     lca_kernel before = on->before->kernel;
     if (!before.regs)
         before.regs = on->now->kernel.regs;
-    before.flags |= on->now->kernel.flags & LCA_KERNEL_TENSOR_MEMORY; /* No baseline records it. */
+    /* No baseline records these. */
+    before.flags |= on->now->kernel.flags & (LCA_KERNEL_TENSOR_MEMORY | LCA_KERNEL_CARVEOUT);
+    before.carveout_percent = on->now->kernel.carveout_percent;
     const lca_setup setups[] = {{on->gate->device, &on->problem, LCA_VIEW_USUAL}, on->setup};
     lca_standing then;
     lca_standing now;

@@ -1,13 +1,19 @@
 #include "gpu/catalogue.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 
+#include "base/decode.h"
+#include "base/printable.h"
 #include "base/sized.h"
 #include "gpu/architecture.h"
 #include "gpu/gpu_name.h"
+#include "gpu/mig.h"
 
-#define GPU(name, cc, sms, l2, bandwidth, source, ...)                                             \
-    {name, {__VA_ARGS__}, cc, sms, l2, bandwidth},
+#define ROW(is_typical, name, cc, sms, l2, bandwidth, source, ...)                                 \
+    {name, {__VA_ARGS__}, cc, sms, l2, bandwidth, is_typical},
+#define GPU(...) ROW(false, __VA_ARGS__)
+#define TYPICAL_GPU(...) ROW(true, __VA_ARGS__)
 
 static const lca_known_gpu gpus[] = {
 #include "gpu/gpus.def"
@@ -17,26 +23,17 @@ enum { SUGGESTIONS = 4 };
 
 const lca_known_gpu *lca_gpu_typical(uint32_t cc)
 {
-    const lca_known_gpu *same[LCA_COUNT(gpus)] = {&gpus[0]};
-    size_t count = 1;
-    for (size_t row = 1; row < LCA_COUNT(gpus); row++) {
-        const lca_known_gpu *gpu = &gpus[row];
-        if (gpu->cc > cc || gpu->cc < same[0]->cc || !gpu->l2_bytes || !gpu->memory_gb_per_s)
-            continue;
-        if (gpu->cc > same[0]->cc)
-            count = 0;
-        size_t at = count++;
-        for (; at && same[at - 1]->sm_count > gpu->sm_count; at--)
-            same[at] = same[at - 1];
-        same[at] = gpu;
-    }
-    return same[count / 2];
+    const lca_known_gpu *typical = gpus;
+    for (const lca_known_gpu *gpu = gpus; gpu < gpus + LCA_COUNT(gpus) && gpu->cc <= cc; gpu++)
+        typical = gpu->is_typical ? gpu : typical;
+    return typical;
 }
 
 static lca_status export_gpu(const lca_known_gpu *gpu, lca_device *device)
 {
     lca_device ours = LCA_DEVICE_INIT;
     snprintf(ours.name, sizeof ours.name, "%s", gpu->name);
+    lca_make_printable(ours.name);
     ours.cc = gpu->cc;
     ours.sm_count = gpu->sm_count;
     ours.l2_bytes = gpu->l2_bytes;
@@ -146,37 +143,143 @@ static const lca_known_gpu *find_name(const lca_gpu_name *typed,
 /* "Tesla V100 PCIe 32GB" is the v100-pcie, and "A100 SXM" the a100. */
 static const lca_known_gpu *find_ignoring_packaging(const lca_gpu_name *typed)
 {
+    const lca_known_gpu *gpu = find_name(typed, lca_gpu_name_same_memory);
+    if (gpu || (gpu = find_name(typed, lca_gpu_name_same_chip)))
+        return gpu;
     lca_gpu_name chip = *typed;
     memcpy(chip.whole, typed->chip, sizeof chip.whole);
-    const lca_known_gpu *named = find_name(typed, lca_gpu_name_same_chip);
-    if (named)
-        return named;
-    const lca_known_gpu *gpu = find_alias(&chip);
+    gpu = find_alias(&chip);
     /* Where the memory size tells two chips apart, another size is not known. */
-    return gpu && !strcmp(lca_gpu_name_of(gpu->name).chip, chip.chip) ? NULL : gpu;
+    return gpu && typed->gigabytes && !strcmp(lca_gpu_name_of(gpu->name).chip, chip.chip) ? NULL
+                                                                                          : gpu;
+}
+
+/* A virtual GPU such as "A10-24Q" takes turns on all of its card's SMs. */
+static size_t without_virtual_profile(const char *name, size_t length)
+{
+    if (length < 4 || !strchr("ABCQ", name[length - 1]) || !lca_is_digit(name[length - 2]))
+        return length;
+    size_t dash = length - (lca_is_digit(name[length - 3]) ? 4 : 3);
+    return name[dash] == '-' ? dash : length;
+}
+
+static const lca_known_gpu *find_card(const char *name, size_t length)
+{
+    char text[sizeof((lca_device){0}.name)];
+    snprintf(text, sizeof text, "%.*s", (int)without_virtual_profile(name, length), name);
+    lca_gpu_name typed = lca_gpu_name_of(text);
+    const lca_known_gpu *gpu = find_alias(&typed);
+    if (gpu || (gpu = find_name(&typed, lca_gpu_name_same)) || lca_gpu_name_cc(text))
+        return gpu;
+    gpu = find_name(&typed, lca_gpu_name_same_model);
+    return gpu ? gpu : find_ignoring_packaging(&typed);
+}
+
+/* A card, or a MIG slice of one, which keeps the name as it was given. */
+static bool find_gpu(const char *name, lca_known_gpu *found)
+{
+    lca_mig_profile profile;
+    size_t length = strnlen(name, sizeof((lca_device){0}.name));
+    bool is_slice = lca_mig_profile_find(name, &profile, &length);
+    lca_gpu_name typed = lca_gpu_name_of(is_slice ? name : "");
+    const lca_known_gpu *listed = is_slice ? find_alias(&typed) : NULL;
+    const lca_known_gpu *gpu = listed ? listed : find_card(name, length);
+    if (!gpu)
+        return false;
+    *found = *gpu;
+    if (is_slice && !listed) {
+        lca_mig_share share = lca_mig_share_of(&profile, gpu->cc, gpu->sm_count);
+        found->name = name;
+        found->sm_count = share.sm_count;
+        found->l2_bytes = gpu->l2_bytes / 8 * share.eighths;
+        found->memory_gb_per_s = gpu->memory_gb_per_s * share.eighths / 8;
+    }
+    return true;
 }
 
 lca_status lca_device_find(const char *name, lca_device *device)
 {
     if (!name)
         return LCA_FAIL(LCA_ERR_ARGUMENT, "the GPU's name is NULL; pass one such as \"a100\"");
-    lca_gpu_name typed = lca_gpu_name_of(name);
-    const lca_known_gpu *gpu = find_alias(&typed);
-    if (!gpu)
-        gpu = find_name(&typed, lca_gpu_name_same);
-    uint32_t cc = gpu ? 0 : lca_gpu_name_cc(name);
+    lca_known_gpu gpu;
+    if (find_gpu(name, &gpu))
+        return export_gpu(&gpu, device);
+    uint32_t cc = lca_gpu_name_cc(name);
     if (cc)
         return find_architecture(name, cc, device);
-    if (!gpu)
-        gpu = find_name(&typed, lca_gpu_name_same_model);
-    if (!gpu)
-        gpu = find_ignoring_packaging(&typed);
-    if (gpu)
-        return export_gpu(gpu, device);
+    lca_gpu_name typed = lca_gpu_name_of(name);
     char members[96] = "";
     size_t member_count = list_family(&typed, &cc, members, sizeof members);
     if (member_count > 1)
         return LCA_FAIL(LCA_ERR_NOT_FOUND, "'%.60s' is several architectures; name one of %s", name,
                         members);
     return member_count ? find_architecture(name, cc, device) : suggest(name, &typed);
+}
+
+const lca_known_gpu *lca_gpu_namesake(const char *typed)
+{
+    lca_known_gpu found;
+    if (!find_gpu(typed, &found))
+        return NULL;
+    /* An alias such as "rtx3080-10gb" or "orin-nx" says more than the driver's name does. */
+    lca_gpu_name ours = lca_gpu_name_of(typed);
+    lca_gpu_name name = lca_gpu_name_of(found.name);
+    if (find_alias(&ours) && !lca_gpu_name_same(&ours, &name) && !strstr(name.whole, ours.whole))
+        return NULL;
+    for (const lca_known_gpu *gpu = gpus; gpu < gpus + LCA_COUNT(gpus); gpu++)
+        if (!strcmp(gpu->name, found.name) && gpu->sm_count != found.sm_count)
+            return gpu;
+    return NULL;
+}
+
+static void forget_sizes(lca_known_gpu *gpu)
+{
+    gpu->sm_count = gpu->l2_bytes = gpu->memory_gb_per_s = 0;
+}
+
+/* What all the cards have in common whose names start so, and were too long for the column. */
+static bool identify_cut(const char *name, uint64_t gigabytes, lca_known_gpu *common)
+{
+    lca_gpu_name start = lca_gpu_name_of(name);
+    size_t count = 0;
+    for (const lca_known_gpu *gpu = gpus; gpu < gpus + LCA_COUNT(gpus); gpu++) {
+        lca_gpu_name known = lca_gpu_name_of(gpu->name);
+        bool starts_so = strncmp(gpu->name, name, strlen(name) - strlen("...")) == 0 ||
+                         strncmp(known.whole, start.whole, strlen(start.whole)) == 0;
+        bool has_other_memory =
+            gigabytes && known.gigabytes && known.gigabytes != gigabytes && !start.gigabytes;
+        if (!starts_so || has_other_memory || strlen(gpu->name) <= strlen(name) ||
+            strstr(gpu->name, " MIG "))
+            continue;
+        if (!count++)
+            *common = *gpu;
+        if (gpu->cc != common->cc)
+            return false;
+        if (gpu->sm_count != common->sm_count)
+            forget_sizes(common);
+        if (gpu->memory_gb_per_s != common->memory_gb_per_s)
+            common->memory_gb_per_s = 0;
+    }
+    return count;
+}
+
+bool lca_gpu_identify(const char *name, uint64_t memory_bytes, lca_known_gpu *gpu)
+{
+    /* Tools report a little less than the card has. */
+    uint64_t gigabytes = memory_bytes ? ((memory_bytes - 1) >> 30) + 1 : 0;
+    if (strstr(name, "..."))
+        return identify_cut(name, gigabytes, gpu);
+    if (!find_gpu(name, gpu))
+        return false;
+    if (!lca_gpu_namesake(name))
+        return true;
+    char sized[2 * LCA_GPU_NAME_BYTES];
+    snprintf(sized, sizeof sized, "%.80s %" PRIu64 "GB", name, gigabytes);
+    lca_gpu_name typed = lca_gpu_name_of(sized);
+    const lca_known_gpu *settled = find_alias(&typed);
+    if (settled)
+        *gpu = *settled;
+    else
+        forget_sizes(gpu);
+    return true;
 }

@@ -1,29 +1,23 @@
 #include "gpu/gpu_name.h"
 
-#include <stdio.h>
 #include <string.h>
 
 #include "base/arithmetic.h"
-#include "base/text.h"
-
-/* <ctype.h> follows the app's locale, in which 'I' need not be the capital of 'i'. */
-static bool is_digit(char c)
-{
-    return c >= '0' && c <= '9';
-}
+#include "base/decode.h"
 
 static char folded(char c)
 {
-    if (c >= 'A' && c <= 'Z')
-        return (char)(c - 'A' + 'a');
-    return is_digit(c) || (c >= 'a' && c <= 'z') ? c : '\0';
+    return lca_is_alnum(c) ? lca_to_lower(c) : '\0';
 }
 
+/* The list's words each stand between spaces. */
 static bool is_listed(const char *word, const char *list)
 {
-    char spaced[LCA_GPU_NAME_BYTES + 2];
-    snprintf(spaced, sizeof spaced, " %s ", word);
-    return strstr(list, spaced) != NULL;
+    size_t length = strlen(word);
+    for (const char *at = list; (at = strstr(at + 1, word));)
+        if (at[-1] == ' ' && at[length] == ' ')
+            return true;
+    return false;
 }
 
 static void extend(char *name, const char *word)
@@ -36,22 +30,25 @@ static void extend(char *name, const char *word)
 
 static void add_word(lca_gpu_name *name, const char *word)
 {
-    if (is_listed(word, " nvidia geforce tesla jetson gpu generation edition "))
+    if (is_listed(word, " nvidia geforce tesla jetson grid gpu generation edition with design "
+                        "tensor core "))
         return;
-    if (!strcmp(word, "mobile"))
+    if (is_listed(word, " mobile notebook "))
         word = "laptop";
     extend(name->whole, word);
     if (!is_listed(word, " gt gtx rtx quadro "))
         extend(name->model, word);
-    const char *unit = word + strspn(word, "0123456789");
-    bool memory = unit != word && (!strcmp(unit, "gb") || !strcmp(unit, "g"));
-    if (!memory && strncmp(word, "sxm", 3) != 0 && strncmp(word, "hbm", 3) != 0)
+    const char *unit = word;
+    uint64_t gigabytes = lca_read_digits(&unit);
+    if (unit != word && (!strcmp(unit, "gb") || !strcmp(unit, "g")))
+        name->gigabytes = gigabytes;
+    else if (strncmp(word, "sxm", 3) != 0 && strncmp(word, "hbm", 3) != 0)
         extend(name->chip, word);
 }
 
 lca_gpu_name lca_gpu_name_of(const char *text)
 {
-    lca_gpu_name name = {"", "", ""};
+    lca_gpu_name name = {"", "", "", 0};
     while (*text) {
         char word[LCA_GPU_NAME_BYTES];
         size_t length = 0;
@@ -82,6 +79,12 @@ bool lca_gpu_name_same_chip(const lca_gpu_name *typed, const lca_gpu_name *known
     return !strcmp(typed->chip, known->chip);
 }
 
+bool lca_gpu_name_same_memory(const lca_gpu_name *typed, const lca_gpu_name *known)
+{
+    return lca_gpu_name_same_chip(typed, known) && typed->gigabytes &&
+           typed->gigabytes == known->gigabytes;
+}
+
 unsigned lca_gpu_name_distance(const lca_gpu_name *typed, const lca_gpu_name *known)
 {
     size_t length = strlen(typed->whole);
@@ -106,7 +109,7 @@ uint32_t lca_gpu_name_cc(const char *text)
     if (count < 2 || count > 3 || (*suffix && !is_listed(suffix, " a f ptx real virtual ")))
         return 0;
     const char *point = strchr(text, '.');
-    if (point && (!is_digit(point[1]) || is_digit(point[2])))
+    if (point && (!lca_is_digit(point[1]) || lca_is_digit(point[2])))
         return 0;
     uint32_t cc = 0;
     for (size_t i = 0; i < count; i++)

@@ -12,6 +12,7 @@ typedef struct lca_gpu_name {
     char whole[LCA_GPU_NAME_BYTES]; /* "rtx308010gb", without the maker's words */
     char model[LCA_GPU_NAME_BYTES]; /* "308010gb", without the series too */
     char chip[LCA_GPU_NAME_BYTES];  /* "rtx3080", without the memory and the socket */
+    uint64_t gigabytes;             /* 10; or 0 */
 } lca_gpu_name;
 
 lca_gpu_name lca_gpu_name_of(const char *text);
@@ -19,6 +20,7 @@ lca_gpu_name lca_gpu_name_of(const char *text);
 bool lca_gpu_name_same(const lca_gpu_name *typed, const lca_gpu_name *known);
 bool lca_gpu_name_same_model(const lca_gpu_name *typed, const lca_gpu_name *known);
 bool lca_gpu_name_same_chip(const lca_gpu_name *typed, const lca_gpu_name *known);
+bool lca_gpu_name_same_memory(const lca_gpu_name *typed, const lca_gpu_name *known);
 
 /* 0 for the same name; above LCA_GPU_NAME_FAR for one that is not worth suggesting. */
 unsigned lca_gpu_name_distance(const lca_gpu_name *typed, const lca_gpu_name *known);

@@ -8,6 +8,7 @@ portable_sources += \
 	src/gpu/gpus.def \
 	src/gpu/inputs.c src/gpu/inputs.h \
 	src/gpu/needs.c src/gpu/needs.h \
+	src/gpu/mig.c src/gpu/mig.h \
 	src/gpu/occupancy.c src/gpu/occupancy.h \
 	src/gpu/rules.c src/gpu/rules.h \
 	src/gpu/settled.c src/gpu/settled.h \

@@ -1,4 +1,5 @@
-EXTRA_DIST += tests/formats/samples.h tests/formats/real_gpu.sh tests/formats/test_command.py
+EXTRA_DIST += tests/formats/samples.h tests/formats/real_gpu.sh tests/formats/test_command.py \
+	tests/formats/test_profiles.py
 
 if WITH_IO
 if HAVE_CHECK
@@ -23,7 +24,7 @@ endif
 endif
 
 if WITH_IO
-TESTS += tests/formats/test_command.py
+TESTS += tests/formats/test_command.py tests/formats/test_profiles.py
 if HAVE_NVCC
 check_PROGRAMS += tests/formats/runtime_properties
 TESTS += tests/formats/real_gpu.sh

@@ -36,11 +36,25 @@ class Dumps(CommandTest):
         self.assertNotIn("L4", shown)
 
     def test_says_what_a_dump_lacks(self):
-        shown = self.prose(f"devices --device {SAMPLES}/accelinfo.txt --index 1")
+        shown = self.prose(f"devices --device {SAMPLES}/bug-report.txt --index 1")
         self.assertIn("Multiprocessors (SMs) not given", shown)
-        self.assertIn("1536 on each SM", shown)
+        self.assertIn("1024 on each SM", shown)
         self.assertIn("--textbook", self.prose(f"devices --device {SAMPLES}/toy.json"))
         self.refused(f"devices --device {SAMPLES}/accelinfo.txt --index 2", "--index")
+
+    def test_answers_once_for_gpus_that_are_only_listed(self):
+        def names(sample, more=""):
+            answers = self.lines(f"--device {SAMPLES}/{sample} --regs 32 {more}")
+            return [answer["device"]["name"] for answer in answers]
+
+        self.assertEqual(names("trtexec.txt"), ["NVIDIA A10G"])
+        self.assertEqual(names("trtexec.txt", "--index 2"), ["NVIDIA A2"])
+        self.assertEqual(names("smi-query.txt"), ["NVIDIA RTX A4500", "NVIDIA A100-PCIE-40GB MIG"])
+
+    def test_warns_of_a_name_that_two_chips_share(self):
+        self.assertIn("may have 16; then pass --gpu", run("--gpu 1650 --regs 32").stderr)
+        for settled in ("gtx1650-16sm", "rtx3080-10gb", "agx-orin", "1650 --sms 16"):
+            self.assertEqual(run(f"--gpu {settled} --regs 32").stderr, "")
 
     def test_json_says_what_the_architecture_filled(self):
         device = self.answer(f"devices --device {SAMPLES}/python-dict.txt")

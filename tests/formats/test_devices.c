@@ -18,6 +18,8 @@ static void describe(const lca_devices *devices, lca_text *summary)
         for (size_t j = 0; j < LCA_COUNT(keys); j++)
             if (lca_devices_origin(devices, i, keys[j]) == LCA_ORIGIN_STATED)
                 lca_text_add(summary, ",%u", values[j]);
+            else if (j < 2 && values[j])
+                lca_text_add(summary, ",(%u)", values[j]);
             else
                 lca_text_add(summary, ",-");
         lca_text_add(summary, ";");
@@ -84,9 +86,9 @@ START_TEST(the_dump_wins_and_the_architecture_fills)
     ck_assert_uint_eq(device->max_grid[0], 2147483647);
     ck_assert_uint_eq(device->max_grid[2], 7);
     ck_assert_uint_eq(device->smem_per_sm, 167936);
-    ck_assert_uint_eq(device->sm_count, 0);
+    ck_assert_uint_eq(device->sm_count, 108);
     ck_assert_int_eq(lca_devices_origin(devices, 0, "smem_per_sm"), LCA_ORIGIN_ARCHITECTURE);
-    ck_assert_int_eq(lca_devices_origin(devices, 0, "sm_count"), LCA_ORIGIN_UNKNOWN);
+    ck_assert_int_eq(lca_devices_origin(devices, 0, "sm_count"), LCA_ORIGIN_ARCHITECTURE);
     ck_assert_int_eq(lca_devices_origin(devices, 1, "cc"), LCA_ORIGIN_UNKNOWN);
     ck_assert_ptr_null(lca_devices_get(devices, 1));
     lca_devices_free(devices);
@@ -149,6 +151,44 @@ START_TEST(a_cut_paste_gives_no_wrong_limit)
                       "NVIDIA H100 PCIe,90,-,-,-,-;");
 }
 
+START_TEST(names_are_found_wherever_they_stand)
+{
+    static const char *const cases[][2] = {
+        {"NVIDIA L20\nNVIDIA L20\n", "NVIDIA L20,(89),(92),-,-,-;"},
+        {"0, Tesla T4, 15360 MiB\n1, Tesla T4, 15360 MiB\n",
+         "Tesla T4,(75),(40),-,-,-;Tesla T4,(75),(40),-,-,-;"},
+        {"name;compute_cap\nNVIDIA X1;9\n;\n\"NVIDIA X2\";8,9\n",
+         "NVIDIA X1,90,-,-,-,-;NVIDIA X2,89,-,-,-,-;"},
+        {"[0] NVIDIA RTX A5000 | 41'C,   0 % |     3 / 24564 MB |\n",
+         "NVIDIA RTX A5000,(86),(64),-,-,-;"},
+        {"01:00.0 VGA compatible controller: NVIDIA Corporation GA102 [GeForce RTX 3090] (rev a1)",
+         "GeForce RTX 3090,(86),(82),-,-,-;"},
+        {"It is slow on my RTX 4090 Laptop GPU. Why?", "RTX 4090 Laptop GPU,(89),(76),-,-,-;"},
+        {"nvidia.com/gpu.product=NVIDIA-A100-SXM4-80GB-MIG-2g.20gb\n",
+         "NVIDIA-A100-SXM4-80GB-MIG-2g.20gb,(80),(28),-,-,-;"},
+        {"<product_name>NVIDIA L40</product_name>\n", "NVIDIA L40,(89),(142),-,-,-;"},
+        {"StreamExecutor device (0): Tesla P4, Compute Capability 6.1\n",
+         "Tesla P4,61,(20),-,-,-;"},
+        {"Once on a Tesla T4, now:\nCompute capability: 8.6\n", ",86,-,-,-,-;"},
+        {"GPU 0: NVIDIA RTX 4090 Turbo\n", "error: no compute capability here or in the catalogue"},
+        {"It is slow on my RTX 4090 Turbo.", "error: no GPU is described here"},
+        {"|   0  NVIDIA GeForce ...  Off  | 00000000:01:00.0 Off |\n",
+         "error: paste nvidia-smi -L"},
+        {"I gpu_device.cc:940] no devices\n", "error: no GPU is described here"},
+        {"NVIDIA-SMI has failed on my Tesla T4\n", "error: this run failed"}};
+    for (size_t i = 0; i < LCA_COUNT(cases); i++)
+        assert_text_reads(cases[i][0], cases[i][1]);
+}
+
+START_TEST(the_cpu_lends_no_cache)
+{
+    lca_devices *devices = parse_sample("bug-report.txt");
+    ck_assert_uint_eq(lca_devices_get(devices, 0)->l2_bytes, 48 << 20);
+    ck_assert_uint_eq(lca_devices_get(devices, 1)->l2_bytes, 0);
+    ASSERT_CONTAINS(lca_devices_note(devices, 0)->message, "may have 14 or 16 SMs");
+    lca_devices_free(devices);
+}
+
 START_TEST(what_is_no_gpu_is_refused_with_the_cause)
 {
     static const char *const cases[][2] = {
@@ -175,12 +215,12 @@ START_TEST(what_is_no_gpu_is_refused_with_the_cause)
 START_TEST(too_many_gpus_are_refused)
 {
     static const char *const cases[][2] = {
-        {"Device %d: X9\n", "error: name a GPU but describe none"},
+        {"Name: X%d\nGlobal memory: 1 GB\n", "error: name a GPU but describe none"},
         {"{\"cc\": \"8.0\", \"sm_count\": 1%d}\n", "error: over 4096 GPUs"}};
     for (size_t i = 0; i < LCA_COUNT(cases); i++) {
         lca_text text = {0};
         for (int line = 0; line < 5000; line++)
-            lca_text_add(&text, cases[i][0], line % 2);
+            lca_text_add(&text, cases[i][0], i ? line % 2 : line);
         assert_reads(&(sample){cases[i][0], text.bytes, cases[i][1], summarise_devices}, text.bytes,
                      text.length, "repeated");
         lca_text_free(&text);
@@ -272,7 +312,8 @@ START_TEST(every_allocation_can_fail)
 
 RUN_TESTS("devices", samples_read_as_people_save_them, every_label_names_its_fact,
           the_dump_wins_and_the_architecture_fills, misleading_lines_are_read_as_what_they_are,
-          a_cut_paste_gives_no_wrong_limit, what_is_no_gpu_is_refused_with_the_cause,
+          a_cut_paste_gives_no_wrong_limit, names_are_found_wherever_they_stand,
+          the_cpu_lends_no_cache, what_is_no_gpu_is_refused_with_the_cause,
           too_many_gpus_are_refused, device_files_come_in_several_shapes,
           an_invented_gpu_keeps_its_gaps, the_text_reader_agrees_on_device_files,
           a_program_of_release_0_1_can_copy_a_device, every_allocation_can_fail)

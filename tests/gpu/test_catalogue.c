@@ -19,6 +19,15 @@ START_TEST(names_match_as_people_type_them)
         {"RTX 3080 12GB", 86, 70},
         {"RTX 4060 Mobile", 89, 24},
         {"NVIDIA GH200 120GB", 90, 132},
+        {"NVIDIA GeForce RTX 4090 Laptop GPU", 89, 76},
+        {"RTX 2060 SUPER", 75, 34},
+        {"NVIDIA A10-24Q", 86, 72},
+        {"NVIDIA H100 80GB HBM3 MIG 3g.40gb", 90, 60},
+        {"NVIDIA H100 80GB HBM3 MIG 1g.20gb", 90, 26},
+        {"NVIDIA H100 PCIe MIG 3g.40gb", 90, 46},
+        {"a100 1g.5gb", 80, 14},
+        {"A100-SXM4-40GB MIG 2c.3g.20gb", 80, 28},
+        {"NVIDIA H20 MIG 1g.12gb", 90, 0},
         {"Hopper", 90, 0},
         {"970", 52, 13},
         {"sm_90a", 90, 0},
@@ -46,7 +55,7 @@ START_TEST(a_miss_suggests_near_names)
     ck_assert_int_eq(lca_device_find("ampere", &device), LCA_ERR_NOT_FOUND);
     ASSERT_CONTAINS(lca_error(), "name one of sm_80, sm_86");
     ck_assert_int_eq(lca_device_find("1.20", &device), LCA_ERR_NOT_FOUND);
-    ck_assert_int_eq(lca_device_find("RTX 4090 Laptop", &device), LCA_ERR_NOT_FOUND);
+    ck_assert_int_eq(lca_device_find("RTX 4090 Ti", &device), LCA_ERR_NOT_FOUND);
     ck_assert_int_eq(lca_device_find("", &device), LCA_ERR_NOT_FOUND);
     ck_assert_int_eq(lca_device_find("\033[2Jx", &device), LCA_ERR_NOT_FOUND);
     ASSERT_CONTAINS(lca_error(), "'?[2Jx'");
@@ -65,7 +74,7 @@ START_TEST(every_row_is_found_by_its_alias_and_its_name)
         ck_assert_str_eq(found.name, row.name);
         ck_assert(row.sm_count && row.max_threads_per_sm && row.regs_per_sm);
     }
-    ck_assert_uint_gt(count, 130);
+    ck_assert_uint_gt(count, 290);
 }
 END_TEST
 

@@ -13,7 +13,8 @@ extern "C" {
 
 typedef struct lca_devices lca_devices;
 
-/** Read the output of deviceQuery or a program like it, or a JSON device file.
+/** Read the output of nvidia-smi, deviceQuery, a framework or a program like them, or
+ *  a JSON device file.
  *  @param bytes  need no terminator, and are not kept.
  *  @param source names the input in messages; may be NULL.
  *  @return LCA_OK with at least one device. LCA_ERR_INPUT for a failed run, another maker's GPU
@@ -23,7 +24,8 @@ lca_status lca_devices_parse(const void *bytes, size_t length, const char *sourc
 
 size_t lca_devices_count(const lca_devices *devices);
 
-/** A device, with what the input left out filled from its architecture. It belongs to the list.
+/** A device, with what the input left out filled from its architecture and name.
+ *  It belongs to the list.
  *  @return NULL past the last. */
 const lca_device *lca_devices_get_v2(const lca_devices *devices, size_t index);
 
@@ -34,7 +36,7 @@ const lca_device *lca_devices_get(const lca_devices *devices, size_t index);
 typedef enum lca_origin {
     LCA_ORIGIN_UNKNOWN = 0,
     LCA_ORIGIN_STATED = 1,      /**< The input gave it, or the figures that it follows from. */
-    LCA_ORIGIN_ARCHITECTURE = 2 /**< The architecture filled it. */
+    LCA_ORIGIN_ARCHITECTURE = 2 /**< The architecture, or the GPU's name, filled it. */
 } lca_origin;
 
 /** Where a value came from. @p key is a key of the device file, such as "smem_per_sm". */

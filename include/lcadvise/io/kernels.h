@@ -12,7 +12,8 @@ extern "C" {
  *  share it, and it owns every pointer that it hands out. */
 typedef struct lca_kernels lca_kernels;
 
-/** Read a build log, PTX, cubin, fatbin, object, static archive, shared library or executable.
+/** Read a build log, PTX, cubin, fatbin, object, static archive, shared library or executable, or
+ *  Nsight Compute's text or CSV, which lists a kernel once for each way that it was launched.
  *  @p bytes must outlive the list: a binary's PTX is unpacked only when it is needed.
  *  A large library is unpacked on up to four threads, which end before the call returns.
  *  @p source_name is for messages, and may be NULL.

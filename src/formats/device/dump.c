@@ -7,13 +7,21 @@
 #include <string.h>
 
 #include "base/decode.h"
+#include "formats/device/columns.h"
+#include "formats/device/noise.h"
+#include "formats/device/roster.h"
 #include "formats/device/scan.h"
-#include "formats/device/section.h"
+#include "gpu/catalogue.h"
 
 typedef struct reader {
     lca_dump dump;
     lca_dump_section section;
-    lca_labels *labels;
+    lca_roster roster;
+    const lca_labels *labels;
+    lca_listing listing;
+    lca_columns columns;
+    lca_noise noise;
+    uint64_t last_index; /* Of the last heading. */
     size_t line_number;
     const char *input_end;
 } reader;
@@ -22,7 +30,9 @@ static lca_status start_section(reader *in)
 {
     if (!in->section.first_line)
         return LCA_OK;
-    lca_status status = lca_section_close(&in->section, &in->dump);
+    in->section.cores_are_guessed = in->noise.cores_are_guessed;
+    in->noise.cores_are_guessed = false;
+    lca_status status = lca_roster_add(&in->roster, &in->section, &in->dump);
     memset(&in->section, 0, sizeof in->section);
     return status;
 }
@@ -39,7 +49,7 @@ static bool heading_starts_another(const lca_dump_section *section, const lca_st
     if (!section->has_index)
         return section->fact_count > (size_t)lca_gpu_has(gpu, LCA_FACT_DRIVER) +
                                          (size_t)lca_gpu_has(gpu, LCA_FACT_RUNTIME);
-    return heading->index != section->index ||
+    return heading->index != section->index || heading->is_slice || section->is_slice ||
            (heading->fact == LCA_FACT_NAME && lca_gpu_has(gpu, LCA_FACT_NAME) &&
             lca_gpu_has_limits(gpu));
 }
@@ -53,6 +63,15 @@ static bool contradicts_cc(const lca_gpu *gpu, const lca_statement *statement)
                      (statement->fact == LCA_FACT_MAJOR && given != known / 10));
 }
 
+/* A heading's text may be no name, as in "Device 0: Properties", and then a later name mends it. */
+static bool names_another(const lca_gpu *gpu, const lca_statement *statement)
+{
+    lca_known_gpu known;
+    bool is_same = strlen(gpu->device.name) == statement->name_length &&
+                   memcmp(gpu->device.name, statement->name, statement->name_length) == 0;
+    return !is_same && lca_gpu_identify(gpu->device.name, 0, &known);
+}
+
 /* With no heading, the sign of another GPU is that a fact which opens a dump comes again. */
 static bool starts_another(const lca_dump_section *section, const lca_statement *statement)
 {
@@ -62,7 +81,8 @@ static bool starts_another(const lca_dump_section *section, const lca_statement 
     lca_fact_id fact = statement->fact;
     bool is_repeat = is_filled(gpu, statement);
     if (is_repeat && fact == LCA_FACT_NAME)
-        return !section->name_is_from_heading || lca_gpu_has_limits(gpu);
+        return !section->name_is_from_heading || lca_gpu_has_limits(gpu) || section->is_slice ||
+               names_another(gpu, statement);
     if (is_repeat && fact == section->first_fact)
         return section->fact_count > 1 || !statement->is_aside;
     bool opens = fact == LCA_FACT_NAME || fact == LCA_FACT_CC || fact == LCA_FACT_MAJOR ||
@@ -106,8 +126,10 @@ static void record(reader *in, const lca_statement *statement)
     section->tail.line = 0;
     if (lca_facts[fact].kind == LCA_KIND_NAME) {
         lca_gpu_set_text(&section->gpu, fact, statement->name, statement->name_length);
-        if (fact == LCA_FACT_NAME)
+        if (fact == LCA_FACT_NAME) {
             section->name_is_from_heading = statement->is_heading;
+            section->name_ends_input = lca_skip_blanks(statement->end) == in->input_end;
+        }
         return;
     }
     if (lca_fact_is_text(fact)) {
@@ -127,8 +149,19 @@ static void record(reader *in, const lca_statement *statement)
     }
 }
 
-static lca_status take(reader *in, const lca_statement *statement)
+static void number_heading(reader *in, lca_statement *heading)
 {
+    if (heading->index == LCA_NEXT_INDEX)
+        heading->index = in->listing.unnumbered++;
+    else if (heading->index == LCA_SAME_INDEX)
+        heading->index = in->last_index;
+    in->last_index = heading->index;
+}
+
+static lca_status take(reader *in, lca_statement *statement)
+{
+    if (statement->is_heading)
+        number_heading(in, statement);
     lca_dump_section *section = &in->section;
     bool has_fact = statement->fact != LCA_FACTS;
     if (statement->in_json && statement->end == in->input_end)
@@ -145,12 +178,16 @@ static lca_status take(reader *in, const lca_statement *statement)
     lca_status status = starts_another(section, statement) ? start_section(in) : LCA_OK;
     if (!section->first_line)
         section->first_line = in->line_number;
-    section->has_foreign_labels |= !statement->by_key;
-    section->ends_in_heading = statement->is_heading;
+    section->has_foreign_labels |= !statement->by_key || has_heading;
+    section->ends_in_heading = statement->is_heading && !has_fact;
     if (has_heading) {
         section->has_index = true;
         section->index = index;
         section->is_afterword = false;
+    }
+    if (statement->is_slice) {
+        section->is_slice = true;
+        section->slice = statement->slice;
     }
     bool renames = statement->fact == LCA_FACT_NAME && !statement->is_heading;
     if (has_fact && (renames || !is_filled(&section->gpu, statement)))
@@ -182,31 +219,22 @@ static lca_status take_summary(reader *in, const char *count)
     return status;
 }
 
-/* Blanks out deviceQuery's remarks, which name GPUs and architectures but describe neither. */
-static void erase_remarks(reader *in, char *line)
-{
-    for (char *at = line; (at = strstr(at, "MapSMtoCores"));) {
-        const char *end = strstr(at, "Cores/SM");
-        size_t length = end ? (size_t)(end - at) + strlen("Cores/SM") : strlen(at);
-        memset(at, ' ', length);
-        at += length;
-        in->section.cores_are_guessed = true;
-    }
-    char *peer = strstr(line, "Peer access");
-    if (peer || (peer = strstr(line, "Peer-to-Peer")))
-        *peer = '\0';
-}
-
 /* A line may hold a whole dump, if a web page ran it together. */
 static lca_status read_line(reader *in, char *line)
 {
+    bool is_last = line + strlen(line) == in->input_end;
     char *count = strstr(line, "NumDevs");
     char *summary = count ? strstr(line, "deviceQuery, ") : NULL;
     if (count)
         *(summary && summary < count ? summary : count) = '\0';
-    erase_remarks(in, line);
-    lca_scanner scanner = {in->labels, line, line, LCA_FACTS};
+    lca_noise_erase(&in->noise, line);
     lca_status status = LCA_OK;
+    lca_statement row[LCA_MOST_ROW_STATEMENTS];
+    size_t stated = lca_columns_read(&in->columns, in->labels, line, is_last, row);
+    for (size_t i = 0; status == LCA_OK && i < stated; i++)
+        status = take(in, &row[i]);
+    lca_listing_start_line(&in->listing, line);
+    lca_scanner scanner = {in->labels, &in->listing, line, stated ? "" : line, LCA_FACTS};
     for (lca_statement statement; status == LCA_OK && lca_scan(&scanner, &statement);)
         status = take(in, &statement);
     return status == LCA_OK && count ? take_summary(in, count + strlen("NumDevs")) : status;
@@ -247,6 +275,8 @@ static const char *find_failure(const char *text)
                                         "CUDA error",
                                         "Check failed",
                                         "has failed",
+                                        "No devices were found",
+                                        "Failed to initialize NVML",
                                         "error while loading shared",
                                         "command not found",
                                         "Result = FAIL",
@@ -257,10 +287,11 @@ static const char *find_failure(const char *text)
     return found;
 }
 
-static lca_status explain_empty(const lca_dump *dump, const void *bytes, size_t length)
+/* Fails if the text has a reason to hold no GPU. */
+static lca_status refuse_other_text(const char *source, const void *bytes, size_t length)
 {
     lca_text text;
-    lca_status status = lca_text_decode(bytes, length, dump->source, &text);
+    lca_status status = lca_text_decode(bytes, length, source, &text);
     if (status != LCA_OK)
         return status;
     const char *failure = find_failure(text.bytes);
@@ -273,20 +304,15 @@ static lca_status explain_empty(const lca_dump *dump, const void *bytes, size_t 
         status = LCA_FAIL(LCA_ERR_INPUT,
                           "%s: this run failed and found no GPU (%.*s%s%.*s); run it again where "
                           "the GPU and its driver work, or name the GPU with --gpu",
-                          dump->source, (int)(sign_length < 200 ? sign_length : 200), failure,
+                          source, (int)(sign_length < 200 ? sign_length : 200), failure,
                           cause ? ": " : "", (int)(cause_length < 200 ? cause_length : 200),
                           cause ? cause : "");
     } else if (strstr(text.bytes, "ptxas ") || strstr(text.bytes, "nvlink ") ||
                strstr(text.bytes, " REG:")) {
         status = LCA_FAIL(LCA_ERR_INPUT, "%s: this is a build log, not a dump; give it to --from",
-                          dump->source);
-    } else if (dump->refusal[0]) {
-        status = LCA_FAIL(LCA_ERR_INPUT, "%s", dump->refusal);
-    } else {
-        status = LCA_FAIL(LCA_ERR_INPUT,
-                          "%s: %s; give the output of deviceQuery, nvaccelinfo or "
-                          "'lcadvise devices --json', or name the GPU with --gpu",
-                          dump->source, text.length ? "no GPU is described here" : "it is empty");
+                          source);
+    } else if (!text.length) {
+        status = LCA_FAIL(LCA_ERR_INPUT, "%s: it is empty; check the command that made it", source);
     }
     lca_text_free(&text);
     return status;
@@ -302,7 +328,48 @@ static lca_status read_text(reader *in, lca_text *text)
         unwrap(in, line, &rest);
         status = read_line(in, line);
     }
-    return status == LCA_OK ? start_section(in) : status;
+    if (status == LCA_OK)
+        status = start_section(in);
+    return status == LCA_OK ? lca_roster_close(&in->roster, &in->dump) : status;
+}
+
+static lca_status read_dump(const void *bytes, size_t length, const lca_labels *labels,
+                            lca_dump *dump)
+{
+    reader in = {.dump = *dump, .labels = labels, .listing.takes_any_name = dump->takes_any_name};
+    lca_text text;
+    lca_status status = lca_text_decode(bytes, length, dump->source, &text);
+    if (status == LCA_OK)
+        status = read_text(&in, &text);
+    lca_text_free(&text);
+    free(in.roster.sections);
+    *dump = in.dump;
+    return status;
+}
+
+static bool lacks_a_name(const lca_devices *devices)
+{
+    return !devices->count || (devices->count == 1 && !*devices->gpus[0].device.name &&
+                               !devices->gpus[0].device.sm_count && devices->gpus[0].device.cc);
+}
+
+/* Prose and other tools' output name GPUs with no label. Beside a dump such a name is a remark, so
+ * it is looked for only where the labels gave too little. */
+static lca_status read_any_names(const void *bytes, size_t length, const lca_labels *labels,
+                                 lca_dump *dump)
+{
+    lca_dump again = {.source = dump->source, .takes_any_name = true};
+    lca_status status = lca_devices_new(&again.devices);
+    if (status == LCA_OK)
+        status = read_dump(bytes, length, labels, &again);
+    const lca_devices *found = again.devices;
+    bool is_better =
+        status == LCA_OK && !lacks_a_name(found) &&
+        (!dump->devices->count || (found->count == 1 && found->gpus[0].device.sm_count));
+    lca_devices_free(is_better ? dump->devices : again.devices);
+    if (is_better)
+        dump->devices = again.devices;
+    return status == LCA_ERR_MEMORY ? status : LCA_OK;
 }
 
 lca_status lca_dump_parse(const void *bytes, size_t length, const char *source,
@@ -311,14 +378,21 @@ lca_status lca_dump_parse(const void *bytes, size_t length, const char *source,
     lca_status status = lca_devices_check_input(bytes, length, &source, devices);
     if (status != LCA_OK || (status = lca_devices_new(devices)) != LCA_OK)
         return status;
-    reader in = {.dump = {.source = source, .devices = *devices}, .labels = lca_labels_new()};
-    lca_text text = {0};
-    status = in.labels ? lca_text_decode(bytes, length, source, &text) : LCA_FAIL_MEMORY();
-    if (status == LCA_OK)
-        status = read_text(&in, &text);
-    lca_text_free(&text);
-    free(in.labels);
-    if (status == LCA_OK && !lca_devices_count(*devices))
-        status = explain_empty(&in.dump, bytes, length);
+    lca_dump dump = {.source = source, .devices = *devices};
+    lca_labels *labels = lca_labels_new();
+    status = labels ? read_dump(bytes, length, labels, &dump) : LCA_FAIL_MEMORY();
+    if (status == LCA_OK && !dump.devices->count)
+        status = refuse_other_text(source, bytes, length);
+    if (status == LCA_OK && lacks_a_name(dump.devices) && !dump.refusal[0])
+        status = read_any_names(bytes, length, labels, &dump);
+    free(labels);
+    *devices = dump.devices;
+    if (status == LCA_OK && !dump.devices->count)
+        status = dump.refusal[0] ? LCA_FAIL(LCA_ERR_INPUT, "%s", dump.refusal)
+                                 : LCA_FAIL(LCA_ERR_INPUT,
+                                            "%s: no GPU is described here; give the output of "
+                                            "nvidia-smi, deviceQuery or 'lcadvise devices --json', "
+                                            "or name the GPU with --gpu",
+                                            source);
     return lca_devices_settle(devices, status);
 }

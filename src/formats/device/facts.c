@@ -15,7 +15,8 @@
 
 /* Each row: key, title and kind; least and most; labels. */
 const lca_fact lca_facts[LCA_FACTS] = {
-    [LCA_FACT_NAME] = {TEXT("name", "Name", NAME), "name|device|device model"},
+    [LCA_FACT_NAME] = {TEXT("name", "Name", NAME),
+                       "name|device|device model|product name|selected device"},
     [LCA_FACT_CC] = {LIMIT(cc, "Compute capability", CC), 10, 999,
                      "capability|capability major minor|major minor|compute|device revision|"
                      "sm|arch|compute arch|sm arch|default target|pgi default target"},
@@ -73,7 +74,7 @@ const lca_fact lca_facts[LCA_FACTS] = {
     [LCA_FACT_MANAGED_MEMORY] = {FLAG("managed_memory", "Managed memory"), "managed memory"},
 
     [LCA_FACT_SM_COUNT] = {LIMIT(sm_count, "Multiprocessors (SMs)", COUNT), 1, 65535,
-                           "sm|compute unit"},
+                           "sm|compute unit|core count"},
     [LCA_FACT_CORES_PER_SM] = {LIMIT(cores_per_sm, "Cores per SM", COUNT), 8, 1024, "core sm"},
     [LCA_FACT_WARP_SIZE] = {DETAIL("warp_size", "Warp size", COUNT), 1, 1024,
                             "warp size|thread warp|simd width|wavefront size"},
@@ -127,6 +128,7 @@ const lca_fact lca_facts[LCA_FACTS] = {
     [LCA_FACT_MINOR] = {DETAIL("", "", COUNT), 0, 9, "minor|capability minor"},
     [LCA_FACT_AMD_ARCH] = {TEXT("", "", NAME), "gcn arch name"},
     [LCA_FACT_FILE_VERSION] = {DETAIL("version", "", COUNT), 1, UINT32_MAX, ""},
+    [LCA_FACT_MIG_MODE] = {FLAG("", ""), "mig mode|mig mode current|current mig"},
 };
 
 lca_fact_id lca_fact_find(const char *key, size_t length)

@@ -81,6 +81,7 @@ typedef enum lca_fact_id {
     LCA_FACT_MINOR,
     LCA_FACT_AMD_ARCH,
     LCA_FACT_FILE_VERSION,
+    LCA_FACT_MIG_MODE,
 
     LCA_FACTS,
     LCA_SHOWN_FACTS = LCA_FACT_MAJOR
@@ -126,6 +127,7 @@ typedef struct lca_gpu {
     lca_device untimed; /* For programs that copy only as much as release 0.1 had. */
     lca_fact_value values[LCA_FACTS];
     unsigned char origins[LCA_FACTS]; /* lca_origin */
+    bool is_only_listed; /* A tool such as nvidia-smi named it, and gave none of CUDA's limits. */
 } lca_gpu;
 
 static inline bool lca_fact_is_text(lca_fact_id id)

@@ -178,7 +178,7 @@ static lca_status read_device(reading *in, json_t *object)
         return LCA_FAIL(LCA_ERR_INPUT, "%s: \"warp_size\" must be 32, as on every NVIDIA GPU",
                         in->place);
     if (!lca_gpu_has(gpu, LCA_FACT_CC) && !lca_gpu_has_limits(gpu) &&
-        !lca_gpu_take_cc_of_name(gpu, in->devices, in->place))
+        !lca_gpu_fill_from_name(gpu, in->devices, in->place))
         return LCA_FAIL(LCA_ERR_INPUT,
                         "%s: this JSON describes no GPU; give \"cc\", or limits such as "
                         "\"max_threads_per_sm\"",

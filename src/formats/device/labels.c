@@ -5,7 +5,7 @@
 
 #include "base/decode.h"
 
-enum { MOST_LABELS = 160, MOST_WORDS = 16, LONGEST_WORD = 20 };
+enum { MOST_LABELS = 168, MOST_WORDS = 16, LONGEST_WORD = 20 };
 
 /* In these lists '|' parts words, and a space parts the synonyms of one. */
 static const char synonyms[] =

@@ -100,6 +100,19 @@ lca_status lca_devices_add(lca_devices *devices, const lca_gpu *gpu, const char 
     return complete(&devices->gpus[devices->count++]);
 }
 
+bool lca_devices_is_redundant(const lca_devices *devices, size_t index)
+{
+    const lca_gpu *gpu = &devices->gpus[index];
+    for (size_t i = 0; gpu->is_only_listed && i < devices->count; i++) {
+        const lca_gpu *other = &devices->gpus[i];
+        if (other->is_only_listed
+                ? i < index && memcmp(&other->device, &gpu->device, sizeof gpu->device) == 0
+                : gpu->origins[LCA_FACT_CC] != LCA_ORIGIN_STATED)
+            return true;
+    }
+    return false;
+}
+
 void lca_devices_remark(lca_devices *devices, const char *code, const char *format, ...)
 {
     if (devices->note_count == LCA_MOST_DEVICE_NOTES)
@@ -110,6 +123,9 @@ void lca_devices_remark(lca_devices *devices, const char *code, const char *form
     vsnprintf(message, sizeof devices->messages[0], format, arguments);
     va_end(arguments);
     lca_make_printable(message);
+    for (size_t i = 0; i < devices->note_count; i++)
+        if (strcmp(devices->messages[i], message) == 0)
+            return;
     devices->notes[devices->note_count++] = (lca_note){code, message};
 }
 

@@ -28,7 +28,11 @@ lca_status lca_devices_check_input(const void *bytes, size_t length, const char 
 /* Adds a copy, with the bandwidth worked out and missing limits filled from the architecture. */
 lca_status lca_devices_add(lca_devices *devices, const lca_gpu *gpu, const char *source);
 
-/* `code` is a literal. Notes past LCA_MOST_DEVICE_NOTES are dropped. */
+/* Whether a GPU needs no answer of its own unless it is asked for: it is only listed, and an
+ * earlier one is just like it, or the input goes on to describe another. */
+bool lca_devices_is_redundant(const lca_devices *devices, size_t index);
+
+/* `code` is a literal. Repeats, and notes past LCA_MOST_DEVICE_NOTES, are dropped. */
 void lca_devices_remark(lca_devices *devices, const char *code, const char *format, ...)
     LCA_PRINTF(3, 4);
 

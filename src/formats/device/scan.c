@@ -5,7 +5,7 @@
 #include "base/decode.h"
 #include "formats/device/values.h"
 
-enum { LONGEST_NAME = 255, LONGEST_KEY = 40, LAST_INDEX = 255 };
+enum { LONGEST_KEY = 40 };
 
 typedef enum parting {
     NOT_PARTED,
@@ -37,13 +37,14 @@ static bool read_labelled(const lca_labels *labels, const char *label, bool with
 static size_t bare_name_length(const lca_labels *labels, const char *name)
 {
     size_t length = 0;
-    for (; length < LONGEST_NAME && name[length] && !strchr(",;|\t`", name[length]); length++) {
+    for (; length < LCA_LONGEST_NAME && name[length] && !strchr(",;|\t`", name[length]); length++) {
         if (name[length] != ' ')
             continue;
         const char *next = name + length + 1;
         lca_phrase word = {.end = next};
         lca_statement ignored;
-        if (*next == '(' || *next == ' ' || strncmp(next, "- ", 2) == 0 ||
+        if ((*next == '(' && strncmp(next, "(Pascal)", 8) != 0) || *next == ' ' ||
+            strncmp(next, "- ", 2) == 0 || lca_ends_gpu_name(next) ||
             (lca_phrase_extend(labels, &word) && !(word.ends_optional && lca_is_upper(next[1])) &&
              read_labelled(labels, next, false, &ignored)))
             break;
@@ -63,19 +64,23 @@ static const char *read_name(const lca_labels *labels, const char *at, lca_state
     for (size_t i = 0; i < LCA_COUNT(quotes); i++)
         if (strncmp(at, quotes[i][0], strlen(quotes[i][0])) == 0) {
             found->name = at + strlen(quotes[i][0]);
-            size_t room = strnlen(found->name, LONGEST_NAME);
+            size_t room = strnlen(found->name, LCA_LONGEST_NAME);
             const char *close = memmem(found->name, room, quotes[i][1], strlen(quotes[i][1]));
             found->name_length = close ? (size_t)(close - found->name) : room;
             return found->name + found->name_length + (close ? strlen(quotes[i][1]) : 0);
         }
-    /* JSON's null and PyTorch's "cuda:0" name nothing. */
+    /* JSON's null, PyTorch's "cuda:0" and TensorFlow's "GPU:0" name nothing. */
     lca_statement ignored;
     if (!lca_is_letter(*at) || strncmp(at, "null", 4) == 0 || strncmp(at, "cuda", 4) == 0 ||
+        strncmp(at + strspn(at, "XLA_CG"), "PU:", 3) == 0 || strncmp(at, "GPU-", 4) == 0 ||
         read_labelled(labels, at, false, &ignored))
         return NULL;
     found->name = at;
     found->name_length = bare_name_length(labels, at);
-    return at + found->name_length;
+    /* A name is no call, such as "DeviceProperties(type=...)". */
+    return memchr(at, '(', found->name_length) && memchr(at, '=', found->name_length)
+               ? NULL
+               : at + found->name_length;
 }
 
 /* Reads `fact` from what follows its label. `found` changes only on success. */
@@ -98,6 +103,8 @@ static bool read_fact(const lca_labels *labels, lca_fact_id fact, const lca_phra
         if (!statement.end && kind == LCA_KIND_CC &&
             (lca_phrase_has(labels, label, "version") || lca_phrase_has(labels, label, "cc")))
             statement.end = lca_value_read_arch_number(at, &statement.value);
+        if (!statement.end && kind == LCA_KIND_CC && lca_phrase_has(labels, label, "cc"))
+            statement.end = lca_value_read_sm_number(at, &statement.value);
     }
     statement.is_target = kind == LCA_KIND_CC && lca_is_letter(at[strspn(at, "\"'")]);
     statement.is_aside = parted == BY_SPACE || statement.is_target;
@@ -116,6 +123,9 @@ static bool fits_loose_label(const lca_labels *labels, const lca_phrase *phrase,
                (phrase->word_count == 2 && lca_phrase_has(labels, phrase, "cuda"));
     if (fact != LCA_FACT_SM_COUNT)
         return true;
+    /* Only TensorFlow calls an SM a core. */
+    if (lca_phrase_has(labels, phrase, "core"))
+        return length == strlen("coreCount") && !strncmp(phrase->end - length, "coreCount", length);
     for (size_t i = 0; i < LCA_COUNT(not_a_count); i++)
         if (lca_phrase_has(labels, phrase, not_a_count[i]))
             return false;
@@ -170,12 +180,15 @@ static bool read_heading(const lca_labels *labels, const char *word, lca_stateme
         at = phrase.end + strspn(phrase.end, " \t:=#[(");
     } while (!lca_is_digit(*at));
     lca_statement heading = {.fact = LCA_FACTS, .axis = LCA_NO_AXIS, .is_heading = true};
+    if (strspn(at, "0123456789") > 3) /* A bus id. */
+        return false;
     heading.index = lca_read_digits(&at);
     bool is_amount = lca_phrase_has(labels, &phrase, "count") || phrase.end[-1] == 's' ||
-                     lca_phrase_has(labels, &phrase, "memory");
+                     lca_phrase_has(labels, &phrase, "memory") ||
+                     lca_phrase_has(labels, &phrase, "max");
     bool is_whole = !lca_is_letter(*at) && !(*at == '.' && lca_is_digit(at[1]));
     if (!lca_phrase_has(labels, &phrase, "device") || is_amount || !is_whole ||
-        heading.index > LAST_INDEX)
+        heading.index > LCA_LAST_INDEX)
         return false;
     heading.end = at;
     at += *at == ']' || *at == ')';
@@ -262,29 +275,34 @@ static bool skip_word(const lca_labels *labels, const char **at)
     return next > *at && lca_is_letter(*next) && !has_digit && !starts_sentence;
 }
 
-bool lca_scan(lca_scanner *scanner, lca_statement *statement)
+static bool read_at(const lca_scanner *scanner, const char *at, bool in_phrase,
+                    lca_statement *found)
 {
     const lca_labels *labels = scanner->labels;
+    if (lca_listing_read(scanner->listing, scanner->line, at, found))
+        return true;
+    if (lca_is_digit(*at))
+        return read_counted(scanner, at, found);
+    if (!lca_is_letter(*at))
+        return read_unlabelled(scanner, at, found);
+    if (in_phrase)
+        return at - scanner->line >= 4 && strncmp(at - 4, "for ", 4) == 0 &&
+               read_heading(labels, at, found);
+    return read_keyed(labels, at, found) || read_heading(labels, at, found) ||
+           read_labelled(labels, at, true, found);
+}
+
+bool lca_scan(lca_scanner *scanner, lca_statement *statement)
+{
     bool in_phrase = false;
     for (const char *at = scanner->at; *at;) {
-        bool found = false;
-        if (lca_is_digit(*at))
-            found = read_counted(scanner, at, statement);
-        else if (!lca_is_letter(*at))
-            found = read_unlabelled(scanner, at, statement);
-        else if (in_phrase)
-            found = at[-1] == ' ' && at - scanner->line >= 4 && strncmp(at - 4, "for ", 4) == 0 &&
-                    read_heading(labels, at, statement);
-        else
-            found = read_keyed(labels, at, statement) || read_heading(labels, at, statement) ||
-                    read_labelled(labels, at, true, statement);
-        if (found) {
+        if (read_at(scanner, at, in_phrase, statement)) {
             scanner->at = statement->end;
             scanner->previous = statement->fact;
             return true;
         }
         if (lca_is_alnum(*at))
-            in_phrase = skip_word(labels, &at);
+            in_phrase = skip_word(scanner->labels, &at);
         else
             at++;
     }

@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "gpu/catalogue.h"
+
 enum { WARP_SIZE = 32, KIB = 1024 };
 /* Each name that is left out costs a search of the catalogue. */
 enum { MOST_LEFT_OUT = 1024 };
@@ -23,16 +25,53 @@ static bool find_by_name(const lca_gpu *gpu, lca_device *found)
            found->sm_count;
 }
 
-bool lca_gpu_take_cc_of_name(lca_gpu *gpu, lca_devices *devices, const char *source)
+static void take_from_name(lca_gpu *gpu, lca_fact_id id, uint64_t number)
 {
-    lca_device found;
-    if (!find_by_name(gpu, &found))
-        return false;
-    lca_gpu_set(gpu, LCA_FACT_CC, 0, found.cc);
-    gpu->origins[LCA_FACT_CC] = LCA_ORIGIN_ARCHITECTURE;
-    lca_devices_remark(devices, "cc_from_name",
-                       "%s gives no compute capability; %s has %u.%u in the catalogue", source,
-                       found.name, found.cc / 10, found.cc % 10);
+    if (number && !lca_gpu_has(gpu, id)) {
+        lca_gpu_set(gpu, id, 0, number);
+        gpu->origins[id] = LCA_ORIGIN_ARCHITECTURE;
+    }
+}
+
+static void say_why_unsettled(const char *name, lca_devices *devices, const char *source)
+{
+    const lca_known_gpu *other = lca_gpu_namesake(name);
+    lca_device usual = LCA_DEVICE_INIT;
+    if (other && lca_device_find(name, &usual) == LCA_OK)
+        lca_devices_remark(devices, "name_is_ambiguous", "%s: %s may have %u or %u SMs; pass --sms",
+                           source, name, usual.sm_count, other->sm_count);
+    else
+        lca_devices_remark(devices, "name_is_ambiguous",
+                           "%s: \"%s\" does not settle the SM count; pass --sms, or paste %s",
+                           source, name,
+                           strstr(name, "...") ? "nvidia-smi -L" : "nvidia-smi's MIG devices");
+}
+
+bool lca_gpu_fill_from_name(lca_gpu *gpu, lca_devices *devices, const char *source)
+{
+    const char *name = gpu->device.name;
+    uint64_t cc = lca_gpu_number(gpu, LCA_FACT_CC);
+    uint64_t sm_count = lca_gpu_number(gpu, LCA_FACT_SM_COUNT);
+    lca_known_gpu known;
+    if (!*name || (cc && sm_count && !gpu->is_only_listed) ||
+        !lca_gpu_identify(name, lca_gpu_number(gpu, LCA_FACT_GLOBAL_MEMORY), &known) ||
+        (cc && cc != known.cc))
+        return cc;
+    take_from_name(gpu, LCA_FACT_CC, known.cc);
+    if (!cc && lca_gpu_has_limits(gpu) && !gpu->is_only_listed)
+        lca_devices_remark(devices, "cc_from_name",
+                           "%s gives no compute capability; %s has %u.%u in the catalogue", source,
+                           known.name, known.cc / 10, known.cc % 10);
+    if (sm_count && (sm_count != known.sm_count || !gpu->is_only_listed))
+        return true;
+    if (!known.sm_count) {
+        say_why_unsettled(name, devices, source);
+        return true;
+    }
+    take_from_name(gpu, LCA_FACT_SM_COUNT, known.sm_count);
+    take_from_name(gpu, LCA_FACT_L2, known.l2_bytes);
+    if (!lca_gpu_has(gpu, LCA_FACT_MEMORY_CLOCK) || !lca_gpu_has(gpu, LCA_FACT_BUS_WIDTH))
+        take_from_name(gpu, LCA_FACT_BANDWIDTH, known.memory_gb_per_s);
     return true;
 }
 
@@ -220,17 +259,26 @@ static lca_status leave_out(const lca_dump_section *section, lca_dump *dump, con
     return LCA_OK;
 }
 
+bool lca_section_has_gpu(const lca_dump_section *section, const lca_dump *dump)
+{
+    const lca_gpu *gpu = &section->gpu;
+    lca_known_gpu known;
+    return lca_gpu_cc(gpu) || lca_gpu_has_limits(gpu) ||
+           (section->has_index && section->fact_count) ||
+           lca_gpu_has(gpu, LCA_FACT_GLOBAL_MEMORY) ||
+           (dump->takes_any_name && *gpu->device.name &&
+            lca_gpu_identify(gpu->device.name, 0, &known));
+}
+
 lca_status lca_section_close(lca_dump_section *section, lca_dump *dump)
 {
     lca_gpu *gpu = &section->gpu;
-    if (lca_gpu_cc(gpu))
+    if (lca_gpu_cc(gpu) && !lca_gpu_has(gpu, LCA_FACT_CC))
         lca_gpu_set(gpu, LCA_FACT_CC, 0, lca_gpu_cc(gpu));
     bool has_limits = lca_gpu_has_limits(gpu);
     bool is_invented = !lca_gpu_cc(gpu) && has_limits && !section->has_foreign_labels;
-    bool is_described =
-        has_limits || section->has_index || lca_gpu_has(gpu, LCA_FACT_GLOBAL_MEMORY);
-    if ((!lca_gpu_cc(gpu) && !is_described) || (!section->has_index && !section->fact_count) ||
-        only_repeats(section, dump->devices))
+    gpu->is_only_listed = section->has_foreign_labels && (!has_limits || section->is_slice);
+    if (only_repeats(section, dump->devices))
         return LCA_OK;
     if (!section->has_foreign_labels) {
         lca_status status =
@@ -238,8 +286,9 @@ lca_status lca_section_close(lca_dump_section *section, lca_dump *dump)
         if (status != LCA_OK)
             return status;
     }
-    if (!lca_gpu_cc(gpu) && !is_invented && !foreign_sign(gpu))
-        lca_gpu_take_cc_of_name(gpu, dump->devices, dump->source);
+    bool lacks_cc = !lca_gpu_cc(gpu) && !is_invented && !foreign_sign(gpu);
+    if (lacks_cc || (section->has_foreign_labels && !foreign_sign(gpu)))
+        lca_gpu_fill_from_name(gpu, dump->devices, dump->source);
 
     lca_device usual = usual_device(section);
     if (section->has_foreign_labels) {
@@ -258,9 +307,14 @@ lca_status lca_section_close(lca_dump_section *section, lca_dump *dump)
     if (!is_invented && foreign_sign(gpu))
         return leave_out(section, dump,
                          "is not an NVIDIA GPU, so it cannot be advised: ", foreign_sign(gpu));
+    if (!is_invented && !lca_gpu_cc(gpu) && strstr(gpu->device.name, "..."))
+        return leave_out(section, dump, "is cut short, and may be one of several GPUs; ",
+                         "paste nvidia-smi -L, or name the GPU with --gpu");
+    if (!is_invented && !lca_gpu_cc(gpu) && gpu->is_only_listed && *gpu->device.name)
+        return leave_out(section, dump, "has no compute capability here or in the catalogue; ",
+                         "paste nvidia-smi --query-gpu=name,compute_cap --format=csv");
     if (!is_invented && !lca_gpu_cc(gpu))
-        return section->fact_count ? leave_out(section, dump, "has no compute capability; ",
-                                               "paste that line too, or name the GPU with --gpu")
-                                   : LCA_OK;
+        return leave_out(section, dump, "has no compute capability; ",
+                         "paste that line too, or name the GPU with --gpu");
     return lca_devices_add(dump->devices, gpu, dump->source);
 }

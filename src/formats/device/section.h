@@ -12,8 +12,11 @@ typedef struct lca_dump_section {
     lca_fact_id first_fact;
     bool has_index; /* A heading gave it a device number. */
     uint64_t index;
+    bool is_slice; /* It is a MIG slice of that device, and its name is the profile. */
+    uint64_t slice;
     bool ends_in_heading;
     bool name_is_from_heading;
+    bool name_ends_input;    /* So it may be cut short. */
     bool is_afterword;       /* It follows deviceQuery's last line, where people add notes. */
     bool has_foreign_labels; /* Not all its labels are keys of the device file. */
     bool cores_are_guessed;  /* deviceQuery said that it does not know the architecture. */
@@ -30,9 +33,13 @@ typedef struct lca_dump_section {
 typedef struct lca_dump {
     const char *source;
     lca_devices *devices;
+    bool takes_any_name; /* A GPU's name is enough, wherever it stands. */
     size_t left_out_count;
     char refusal[512]; /* Why the first section that looked like a GPU was left out. */
 } lca_dump;
+
+/* False for stray figures and names, which describe no GPU. */
+bool lca_section_has_gpu(const lca_dump_section *section, const lca_dump *dump);
 
 /* Adds the section's GPU to the list, or leaves it out. Fails only if the reading must stop. */
 lca_status lca_section_close(lca_dump_section *section, lca_dump *dump);
@@ -40,7 +47,8 @@ lca_status lca_section_close(lca_dump_section *section, lca_dump *dump);
 /* The compute capability, whether it came whole or as major and minor; 0 if it has not come. */
 uint64_t lca_gpu_cc(const lca_gpu *gpu);
 
-/* Gives a GPU with no compute capability that of its name, if the catalogue has the name. */
-bool lca_gpu_take_cc_of_name(lca_gpu *gpu, lca_devices *devices, const char *source);
+/* Gives a GPU the compute capability and the SM count that it lacks, as far as its name settles
+ * them. False if it is left with no compute capability. */
+bool lca_gpu_fill_from_name(lca_gpu *gpu, lca_devices *devices, const char *source);
 
 #endif

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/decode.h"
+#include "gpu/architecture.h"
 
 /* Digits after the point are kept as millionths. */
 enum { MILLION = 1000000 };
@@ -94,6 +95,8 @@ static const char *read_quantity(lca_fact_kind kind, const char *text, const cha
     const char *at = read_decimal(text, true, &number);
     if (!at)
         return NULL;
+    if (kind == LCA_KIND_COUNT && read_unit(LCA_KIND_KHZ, &(const char *){at}))
+        return NULL;
     uint64_t factor = read_unit(kind, &at);
     if (!factor && label_unit)
         factor = read_unit(kind, &label_unit);
@@ -156,6 +159,13 @@ const char *lca_value_read_arch_number(const char *text, lca_fact_value *value)
     value->numbers[0] = number / 10;
     /* 120 could be 1.2 or sm_120. */
     return number >= 200 && number % 10 == 0 && *text != '.' && !lca_is_letter(*text) ? text : NULL;
+}
+
+const char *lca_value_read_sm_number(const char *text, lca_fact_value *value)
+{
+    uint64_t cc = value->numbers[0] = lca_read_digits(&text);
+    bool is_known = cc >= 30 && cc < 200 && lca_architecture_near((uint32_t)cc)->cc == cc;
+    return is_known && *text != '.' && !lca_is_letter(*text) ? text : NULL;
 }
 
 void lca_value_of_version(uint64_t version, lca_fact_value *value)

@@ -18,4 +18,7 @@ const char *lca_compute_mode_name(uint64_t mode);
 /* A compute capability written as __CUDA_ARCH__ is: 860 for 8.6. Returns its end, or NULL. */
 const char *lca_value_read_arch_number(const char *text, lca_fact_value *value);
 
+/* The same for the number in a known architecture's name: 86 for 8.6. */
+const char *lca_value_read_sm_number(const char *text, lca_fact_value *value);
+
 #endif
