@@ -49,10 +49,10 @@ __global__ void prints(unsigned *x, int n)
         printf("last %u\n", x[INDEX]);
 }
 
-// Its threads race, so its output depends on their order.
+// Its threads race in a way that the prover does not see, so its output depends on their order.
 __global__ void races(unsigned *x, int n)
 {
-    if (INDEX < n - 1)
-        x[INDEX] += x[INDEX + 1];
+    if (INDEX < n)
+        x[INDEX] += x[(INDEX + 1) % n];
 }
 }

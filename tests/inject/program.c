@@ -61,8 +61,8 @@ static void prints_body(const fake_thread *thread, unsigned *x, int n)
 
 static void races_body(const fake_thread *thread, unsigned *x, int n)
 {
-    if ((int)thread->index < n - 1)
-        x[thread->index] += x[thread->index + 1];
+    if ((int)thread->index < n)
+        x[thread->index] += x[(thread->index + 1) % n];
 }
 
 static double by_blocks(unsigned blocks, unsigned threads)
