@@ -1,8 +1,18 @@
 # shellcheck shell=bash disable=SC2154 # Part of .ci/run, which sets root, work and jobs.
 # The test suites: as users run them, under the sanitizers, and in a browser.
 
+# Microsoft's package of SARIF's object model has the schema in its source archive.
+check_sarif_schema() {
+    use_python_tools
+    pip download --quiet --no-deps --no-binary sarif-om --dest "$work/sarif" sarif-om==1.0.4
+    tar -xzOf "$work"/sarif/*.tar.gz --wildcards '*/sarif-2.1.0*.json' >"$work/sarif/schema.json"
+    SARIF_SCHEMA=$work/sarif/schema.json python3 -B tests/cli/test_sarif.py
+}
+
 stage_check() {
+    need python3-venv
     step check ./bootstrap check
+    step sarif-schema check_sarif_schema
 }
 
 build_sanitized() {

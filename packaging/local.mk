@@ -1,8 +1,11 @@
 pkgconfigdir = $(libdir)/pkgconfig
 cmakedir = $(libdir)/cmake/lcadvise
+aclocaldir = $(datadir)/aclocal
 
 pkgconfig_DATA = packaging/lcadvise.pc
 cmake_DATA = packaging/lcadvise-config.cmake packaging/lcadvise-config-version.cmake
+dist_cmake_DATA = packaging/lcadvise-check.cmake
+dist_aclocal_DATA = packaging/lcadvise.m4
 if WITH_IO
 pkgconfig_DATA += packaging/lcadvise-io.pc
 endif
@@ -17,7 +20,7 @@ $(filled_in): FORCE
 	@$(MKDIR_P) packaging
 	@case '$(libdir)' in /usr/lib | /usr/lib64 | /usr/lib/*-linux-* | /lib*) rpath= ;; \
 	*) rpath='-Xlinker -rpath=$${libdir}' ;; esac; \
-	sed -e 's|@prefix[@]|$(prefix)|' -e 's|@libdir[@]|$(libdir)|' \
+	sed -e 's|@prefix[@]|$(prefix)|' -e 's|@bindir[@]|$(bindir)|' -e 's|@libdir[@]|$(libdir)|' \
 	    -e 's|@includedir[@]|$(includedir)|' -e 's|@VERSION[@]|$(VERSION)|' \
 	    -e 's|@LIBRARY_NEEDS[@]|$(LIBRARY_NEEDS)|' -e 's|@IO_PACKAGES[@]|$(IO_PACKAGES)|' \
 	    -e 's|@STATIC_LINK_FLAGS[@]|$(STATIC_LINK_FLAGS)|' \

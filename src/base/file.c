@@ -146,6 +146,13 @@ static bool same_file(const struct stat *a, const struct stat *b)
     return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
 
+bool lca_paths_meet(const char *a, const char *b)
+{
+    struct stat about[2];
+    return strcmp(a, b) == 0 || (stat(a, &about[0]) == 0 && stat(b, &about[1]) == 0 &&
+                                 S_ISREG(about[0].st_mode) && same_file(&about[0], &about[1]));
+}
+
 /* Unlike realpath(), this follows a link to a file that does not exist yet, and stops at the link
  * for an open file. */
 static int follow_links(const char *path, char target[PATH_MAX])

@@ -27,6 +27,9 @@ void lca_file_close(lca_file *file);
 
 bool lca_is_folder(const char *path);
 
+/* Whether two paths are spelled alike, or lead to one file. */
+bool lca_paths_meet(const char *a, const char *b);
+
 /* Writes beside the path, flushes to the disk and renames, so readers see the old file or the new.
  * The old file's permissions stay, as does a symbolic link to it; a read-only one is refused.
  * A device, a pipe or an open file such as /dev/stdout is written to. No signal is raised. */

@@ -18,4 +18,5 @@ io_sources += \
 	src/binary/find.c src/binary/find.h \
 	src/binary/images.c src/binary/images.h \
 	src/binary/info.c src/binary/info.h \
+	src/binary/lines.c src/binary/lines.h \
 	src/binary/unpack.c

@@ -8,6 +8,8 @@
 
 #include "base/decode.h"
 #include "base/file.h"
+#include "cli/check_sarif.h"
+#include "cli/save.h"
 #include "cli/sources.h"
 #include "formats/launches/select.h"
 #include "gate/baseline.h"
@@ -23,7 +25,8 @@ enum {
     BASELINE = SHARED_OPTIONS,
     UPDATE,
     MIN_OCCUPANCY,
-    NO_SPILLS
+    NO_SPILLS,
+    SARIF
 };
 
 static const lca_option own_options[] = {
@@ -35,6 +38,7 @@ static const lca_option own_options[] = {
     [UPDATE] = {"update", NULL, "accept changes and write the baseline"},
     [MIN_OCCUPANCY] = {"min-occupancy", "P", "fail below this occupancy: 50, 50% or 0.5"},
     [NO_SPILLS] = {"no-spills", NULL, "fail if a kernel spills registers"},
+    [SARIF] = {"sarif", "FILE", "also write the findings as SARIF, for code review"},
 };
 
 static const command_syntax syntax = {
@@ -103,6 +107,24 @@ static lca_status read_occupancy(const char *text, double *fraction)
                     text);
 }
 
+static bool is_an_input(const command_arguments *arguments, const char *path)
+{
+    const char *named[] = {arguments->own[BASELINE], arguments->launches_path,
+                           arguments->device_path};
+    for (size_t i = 0; i < LCA_COUNT(named) + arguments->word_count; i++) {
+        const char *input =
+            i < LCA_COUNT(named) ? named[i] : arguments->words[i - LCA_COUNT(named)];
+        if (input && lca_paths_meet(input, path))
+            return true;
+    }
+    return false;
+}
+
+static bool prints_sarif(const command_arguments *arguments)
+{
+    return arguments->own[SARIF] && strcmp(arguments->own[SARIF], "-") == 0;
+}
+
 static lca_status check_usage(const command_arguments *arguments)
 {
     const char *baseline = arguments->own[BASELINE];
@@ -121,6 +143,11 @@ static lca_status check_usage(const command_arguments *arguments)
         mistake = "--kernel looks in one file; give only the one that holds the kernel";
     else if (stdin_readers > 1)
         mistake = "standard input can be read only once; save the other input to a file";
+    else if (prints_sarif(arguments) && arguments->json)
+        mistake = "--sarif - and --json both write to standard output; give --sarif a file";
+    else if (arguments->own[SARIF] && !prints_sarif(arguments) &&
+             is_an_input(arguments, arguments->own[SARIF]))
+        mistake = "--sarif would overwrite an input; give it a file of its own";
     return mistake ? LCA_FAIL(LCA_ERR_ARGUMENT, "%s", mistake) : LCA_OK;
 }
 
@@ -128,7 +155,7 @@ static lca_status load_rules(checking *job)
 {
     command_arguments *arguments = &job->arguments;
     const char *const *own = arguments->own;
-    lca_status status = check_usage(arguments);
+    lca_status status = LCA_OK;
     for (size_t i = 0; i < SHARED_OPTIONS && status == LCA_OK; i++)
         if (own[i])
             status = lca_options_set(&arguments->options, own_options[i].name, own[i]);
@@ -281,7 +308,7 @@ static int report(const checking *job, bool written)
     lca_text out = {0};
     if (job->arguments.json)
         add_json_report(job->verdict, written, &out);
-    else
+    else if (!prints_sarif(&job->arguments))
         add_report(job, written, &out);
     uint32_t outcome = job->verdict->outcome;
     if (outcome != LCA_UNCHECKED)
@@ -291,12 +318,25 @@ static int report(const checking *job, bool written)
     return STATUS_TROUBLE;
 }
 
+/* A run that failed is written too, so that no review is shown an earlier run's findings. */
+static int save_sarif(const checking *job, const lca_verdict *verdict, int exit_status)
+{
+    const char *const *own = job->arguments.own;
+    if (!own[SARIF])
+        return exit_status;
+    lca_text out = {0};
+    write_sarif(verdict, own[BASELINE] ? own[BASELINE] : job->arguments.words[0], &out);
+    return save_text(own[SARIF], &out, exit_status);
+}
+
 int command_check(int argc, char **argv)
 {
     checking job = {.gate = LCA_GATE_INIT, .device = LCA_DEVICE_INIT};
     int exit_status = STATUS_DONE;
     if (!read_arguments(&syntax, argc, argv, &job.arguments, &exit_status))
         return exit_status;
+    if (check_usage(&job.arguments) != LCA_OK)
+        return complain_of_error();
     bool written = false;
     lca_status status = load_rules(&job);
     if (status == LCA_OK)
@@ -309,6 +349,7 @@ int command_check(int argc, char **argv)
         status = save_baseline(&job, &written);
     lca_file_lock_release(&job.update_lock);
     exit_status = status == LCA_OK ? report(&job, written) : complain_of_error();
+    exit_status = save_sarif(&job, status == LCA_OK ? job.verdict : NULL, exit_status);
     release(&job);
     return exit_status;
 }

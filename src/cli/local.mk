@@ -6,6 +6,7 @@ src_libcli_la_SOURCES = \
 	src/cli/arguments.c \
 	src/cli/calibrate.c \
 	src/cli/check.c \
+	src/cli/check_sarif.c src/cli/check_sarif.h \
 	src/cli/commands.h \
 	src/cli/devices.c \
 	src/cli/exercise.c \

@@ -7,6 +7,8 @@
 
 #include <lcadvise/io.h>
 
+#include "binary/lines.h"
+
 /* Whatever was read must make a baseline that can be read back, and that an update leaves alone. */
 static inline void update_twice(lca_gate gate, const lca_kernels *kernels)
 {
@@ -36,11 +38,17 @@ static inline void read_binary(const uint8_t *bytes, size_t length)
     if (lca_kernels_select(kernels, "reverse<float>", &device, &selected) == LCA_OK)
         lca_kernels_traits(selected, 0, &traits);
     lca_kernels_free(selected);
+    lca_line_finder lines = {0};
     for (size_t i = 0; i < lca_kernels_count(kernels); i++) {
+        lca_text path = {0};
+        uint32_t line = 0;
+        lca_line_find(&lines, &kernels->items[i], &path, &line);
+        lca_text_free(&path);
         char *readable = NULL;
         lca_demangle(lca_kernels_get(kernels, i)->name, &readable);
         free(readable);
     }
+    lca_line_finder_free(&lines);
     update_twice((lca_gate)LCA_GATE_INIT, kernels);
     lca_kernels_free(kernels);
 }

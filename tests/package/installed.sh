@@ -1,5 +1,5 @@
 #!/bin/sh
-# installed.sh PREFIX: a Makefile project and a CMake project outside the checkout build and run
+# installed.sh PREFIX: Makefile, CMake and Autoconf projects outside the checkout build and run
 # against the lcadvise installed there, shared and static, with no library path set.
 set -eu
 
@@ -7,7 +7,7 @@ prefix=$1
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 nvcc=$(command -v "${NVCC:-nvcc}" || true)
-cp "$(dirname "$0")"/app/* "$work"
+cp -R "$(dirname "$0")"/app/* "$(dirname "$0")/gated" "$work"
 cd "$work"
 unset LD_LIBRARY_PATH
 if [ "$prefix" != /usr ]; then
@@ -47,3 +47,30 @@ check_apps .
 cmake -S . -B cmake ${nvcc:+"-DCMAKE_CUDA_COMPILER=$nvcc"}
 cmake --build cmake
 check_apps cmake
+
+refused() {
+    wanted=$1
+    shift
+    if "$@" >refusal 2>&1 || ! grep -qF -e "$wanted" refusal; then
+        echo "$* did not fail with '$wanted':" >&2 && cat refusal >&2 && exit 1
+    fi
+}
+
+aclocal -I "$prefix/share/aclocal"
+autoconf
+PKG_CONFIG_PATH='' ./configure --with-lcadvise="$prefix"
+expect '6 blocks per SM' make -f found.mk
+refused 'lcadvise 0.2 or later was not found' ./configure --without-lcadvise
+
+[ -n "$nvcc" ] || exit 0
+cmake -S gated -B 'gated build' "-DCMAKE_CUDA_COMPILER=$nvcc" -DTILE_BYTES=1024
+refused 'add --update' cmake --build 'gated build'
+cmake --build 'gated build' --target archive-accept-kernels
+cmake --build 'gated build'
+cmake 'gated build' -DTILE_BYTES=40000
+for _ in first again; do
+    refused 'occupancy fell' cmake --build 'gated build'
+done
+expect '"uri": "tiles.cu"' cat 'gated build/kernels.sarif'
+cmake --build 'gated build' --target archive-accept-kernels
+cmake --build 'gated build'

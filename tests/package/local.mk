@@ -3,6 +3,8 @@ EXTRA_DIST += \
 	tests/package/abi.py tests/package/abi.txt \
 	tests/package/app/CMakeLists.txt tests/package/app/app.cu tests/package/app/app.mk \
 	tests/package/app/core.c tests/package/app/reader.c \
+	tests/package/app/configure.ac tests/package/app/found.mk.in \
+	tests/package/gated/CMakeLists.txt tests/package/gated/tiles.cu \
 	tests/package/headers.sh \
 	tests/package/installed.sh
 

@@ -1,0 +1,5 @@
+AC_INIT([app], [1])
+AC_PROG_CC
+LCADVISE_FIND([0.2])
+AC_CONFIG_FILES([found.mk])
+AC_OUTPUT
