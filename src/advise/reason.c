@@ -49,9 +49,7 @@ static void add_launch(lca_text *text, const lca_candidate *candidate)
 
 static void add_gain(lca_text *text, lca_gain found, const lca_candidate *slower)
 {
-    if (!lca_gain_is_clear(found)) {
-        lca_text_add(text, "too little to be sure of against ");
-    } else if (found.likely >= 1.5F) {
+    if (found.likely >= 1.5F) {
         lca_text_add(text, "an estimated %s times (likely %s to %s) as fast as ",
                      lca_decimal(found.likely, 1).text, lca_decimal(found.low, 1).text,
                      lca_decimal(found.high, 1).text);
@@ -75,8 +73,14 @@ static const char *contrast(lca_builder *builder, const lca_contest *s, const lc
         lca_text_add(&text, " is estimated to be as fast, so the choice matters little");
     } else {
         lca_model_compare(&s->open_ranking.model, faster, slower, &text);
-        lca_text_add(&text, ": ");
-        add_gain(&text, found, slower);
+        if (lca_gain_is_clear(found)) {
+            lca_text_add(&text, ": ");
+            add_gain(&text, found, slower);
+        } else {
+            lca_text_add(&text, ", but the gain over ");
+            add_launch(&text, slower);
+            lca_text_add(&text, " is too small to be sure of");
+        }
     }
     return lca_builder_take(builder, &text);
 }

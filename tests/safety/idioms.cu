@@ -94,6 +94,16 @@ KERNEL(either_bound) { int x = GX, y = GY; if (x < w || y < h) atomicAdd(out + y
 KERNEL(wraps_round) { atomicAdd(out + GX % w, 1); }
 //: each 61440 256 may x*gx==w
 KERNEL(one_past_the_end) { int i = GX; if (i <= w) out[i] = in[i] + 1; }
+//: each 70001 256 may x*gx==70144
+KERNEL(counts_surplus) { int i = GX; if (i < w) out[i] = in[i]; else atomicAdd(out + w, 1); }
+//: each 70001 256 keep x%32==0
+KERNEL(sum_by_warps) { int i = GX, v = i < w ? in[i] : 0; for (int o = 16; o; o /= 2) v += __shfl_down_sync(~0u, v, o); if (threadIdx.x % 32 == 0) atomicAdd(out, v); }
+//: each 301x203 16x16 may y*gy==208
+KERNEL(one_bound_for_both) { int x = GX, y = GY; if (x < w && y < w) atomicAdd(out + y * w + x, 1); }
+//: stride 70001 256/120 prove True
+KERNEL(stride_unrolled) { _Pragma("unroll 4") for (int i = GX; i < w; i += ALL) out[i] = in[i] * 7; }
+//: stride 70001 256/120 may x*gx==30720
+KERNEL(stride_skips_every_other) { for (int i = GX; i < w; i += 2 * ALL) out[i] = in[i]; }
 //: each 240x120 16x8 may x*gx==w and y*gy==h
 KERNEL(folds_the_grid) { int i = GY * ALL + GX; out[i] = in[i] + 1; }
 

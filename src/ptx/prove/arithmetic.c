@@ -2,7 +2,7 @@
 #include "ptx/prove/prover.h"
 
 /* An index that is scaled by more, or moved further, is taken for a hash and may wrap round. */
-enum { MAX_SCALE = 1 << 12, MAX_OFFSET = 1 << 16, MAX_UNROLLED = 32 };
+enum { MAX_SCALE = 1 << 12, MAX_OFFSET = 1 << 16 };
 
 static bool is_index(expr atom)
 {

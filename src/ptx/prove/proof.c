@@ -5,7 +5,7 @@
 
 #include "ptx/prove/formula.h"
 
-enum { AXES = 3, WARP = 32, LARGEST_BLOCK = 1024, LARGEST_PROBE = 1 << 24 };
+enum { AXES = 3, WARP = 32, USUAL_HEIGHT = 8, LARGEST_BLOCK = 1024, LARGEST_PROBE = 1 << 24 };
 
 /* A number, and for a bound the count up to which it holds. A limit of 0 means "not known". */
 typedef struct outcome {
@@ -143,13 +143,17 @@ static bool admits(const lca_cover *cover, const lca_sides *launch, int axis, ui
 
 lca_cover lca_proof_cover(const lca_proof *proof)
 {
+    const lca_proof_axis *x = &proof->axes[0];
     lca_cover cover = {.is_proved = proof->is_proved,
+                       .expects_surplus = proof->needs_whole_warps && x->rule == AXIS_EXACT &&
+                                          x->is_tested && !x->runs_off,
                        .needs_whole_warps = proof->needs_whole_warps,
                        .mapping = (uint8_t)proof->mapping,
                        .max_threads = proof->max_threads,
                        .max_index = proof->max_index};
     for (int axis = 0; axis < AXES; axis++) {
         cover.rules[axis] = (uint8_t)proof->axes[axis].rule;
+        cover.twins[axis] = proof->axes[axis].twins;
         cover.least[axis] = proof->axes[axis].least;
         cover.most[axis] = proof->axes[axis].most;
     }
@@ -224,6 +228,20 @@ static int64_t least_size(lca_proof *proof, int axis, uint32_t step, int64_t *li
     return 0;
 }
 
+static bool have_one_bound(const lca_proof_axis *a, const lca_proof_axis *b)
+{
+    bool same = a->rule == AXIS_BOUNDED && b->rule == AXIS_BOUNDED && a->step_count &&
+                a->step_count == b->step_count;
+    for (uint32_t i = 0; same && i < a->step_count; i++) {
+        const lca_bound_step *step = &a->bound[i];
+        const lca_bound_step *other = &b->bound[i];
+        same = step->op == other->op && step->number == other->number &&
+               step->op != STEP_CONSTANT && step->op != STEP_OPAQUE &&
+               !memcmp(step->inputs, other->inputs, sizeof step->inputs);
+    }
+    return same;
+}
+
 void lca_proof_weigh(lca_proof *proof)
 {
     for (int axis = 0; axis < AXES; axis++) {
@@ -237,23 +255,34 @@ void lca_proof_weigh(lca_proof *proof)
             int64_t size = least(least_size(proof, axis, i, &limit), UINT32_MAX);
             formula->least = size > formula->least ? (uint32_t)size : formula->least;
         }
+        if (formula->rule == AXIS_EXACT && formula->is_tested)
+            formula->least = UINT32_MAX;
+        for (int other = 0; other < AXES; other++)
+            formula->twins |= (uint8_t)(have_one_bound(formula, &proof->axes[other]) << other);
         formula->most =
             limit > LARGEST_BLOCK ? (uint32_t)least(limit - LARGEST_BLOCK, INT32_MAX) : 0;
     }
 }
 
-static bool is_in_doubt(const lca_cover *cover, int axis, uint64_t size)
+/* Whether the kernel may expect threads past the size. */
+static bool is_in_doubt(const lca_cover *cover, int axis, const uint64_t threads[3])
 {
-    return cover->rules[axis] == AXIS_BOUNDED && size < cover->least[axis];
+    bool is_short = threads[axis] < cover->least[axis];
+    for (int other = 0; other < AXES; other++)
+        is_short |= (cover->twins[axis] >> other & 1) && threads[axis] < threads[other];
+    return is_short;
 }
 
-/* An exact cover is right wherever the bound lies. */
+/* An exact cover is right wherever the bound lies. Where whole warps can make none, a kernel that
+ * expects surplus threads gets them, though that is not proved. */
 bool lca_proof_needs_exact(const lca_cover *cover, int axis, const uint64_t threads[3])
 {
     lca_axis_rule rule = cover->rules[axis];
+    if (!axis && cover->expects_surplus && threads[0] % WARP)
+        return false;
     if (rule != AXIS_BOUNDED)
         return cover->is_proved && rule != AXIS_STRIDE && rule != AXIS_ROWS;
-    return threads[axis] > cover->most[axis] || is_in_doubt(cover, axis, threads[axis]);
+    return threads[axis] > cover->most[axis] || is_in_doubt(cover, axis, threads);
 }
 
 const char *lca_proof_misfit(const lca_cover *cover, lca_mapping mapping, const uint64_t threads[3])
@@ -279,9 +308,11 @@ const char *lca_proof_misfit(const lca_cover *cover, lca_mapping mapping, const 
                                            : "each block strides over a row of its own";
     if (mapping == LCA_MAPPING_STRIDE && cover->mapping != LCA_MAPPING_STRIDE)
         return "it has no grid-stride loop";
-    if (threads[0] % WARP && is_in_doubt(cover, 0, threads[0]))
-        return "its bounds check may let threads past the size through, and the size is no "
-               "multiple of 32";
+    /* No usual block divides such a size, so its author's launch had those threads. */
+    for (int axis = 0; axis < AXES; axis++)
+        if (threads[axis] % (axis ? USUAL_HEIGHT : WARP) && (!axis || threads[axis] > 1) &&
+            is_in_doubt(cover, axis, threads))
+            return "threads past the size may have an effect, and no usual block divides the size";
     if (cover->needs_whole_warps && threads[0] % WARP && lca_proof_needs_exact(cover, 0, threads))
         return "it needs whole warps and has no bounds check, and the size is no multiple of 32";
     return NULL;

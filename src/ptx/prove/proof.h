@@ -45,7 +45,10 @@ enum { PROOF_MAX_STEPS = 48, PROOF_REASON_BYTES = 256 };
 typedef struct lca_proof_axis {
     lca_axis_rule rule;
     uint32_t per_thread;  /* Elements that a thread covers, as its bounds check shows; else 1. */
-    uint32_t least, most; /* As in lca_cover. */
+    uint32_t least, most; /* These and the next are as in lca_cover. */
+    uint8_t twins;
+    bool is_tested; /* Whether some effect happens depends on the index itself. */
+    bool runs_off;  /* An effect with no bound may reach further with each thread. */
     uint32_t step_count;
     lca_bound_step bound[PROOF_MAX_STEPS];
 } lca_proof_axis;
@@ -99,8 +102,11 @@ typedef struct lca_cover {
     bool needs_whole_warps;
     uint8_t mapping;
     uint8_t rules[3];
+    uint8_t twins[3];     /* A bit for each axis that has the same bound. */
+    bool expects_surplus; /* Threads past its test on x stay in bounds, as in a sum by warps. */
     /* For a bounded axis, the sizes that can be taken to reach the bound. There are none if the
-     * bound may be more than any one argument, as in i <= n or i < 2 * n. */
+     * bound may be more than any one argument, as in i <= n or i < 2 * n, or if the index is
+     * tested and an effect escapes the test. */
     uint32_t least[3];
     uint32_t most[3];
     uint64_t max_threads;

@@ -127,7 +127,8 @@ static void say_proved(const subject *s, const prover *p, prover_obstacle counte
         say_obstacle(s, counted, proof);
         say(proof, ", so only a launch with as many threads computes the same");
     } else if (exact < AXES) {
-        say(proof, "it sees the launch only through its global index, with no bounds check on %c%s",
+        say(proof, "it sees the launch only through its global index, with %s on %c%s",
+            proof->axes[exact].is_tested ? "an effect outside any bounds check" : "no bounds check",
             'x' + exact, lca_ptx_where(s->kernel->module, p->unguarded[exact]).text);
         say(proof, ", so any launch that covers the size exactly computes the same");
     } else if (proof->mapping == LCA_MAPPING_ROWS) {
@@ -247,6 +248,8 @@ static void conclude(subject *s, const prover *p, lca_proof *proof)
                 proof->mapping = is_row ? LCA_MAPPING_ROWS : LCA_MAPPING_STRIDE;
         }
         proof->axes[axis].rule = rule;
+        proof->axes[axis].is_tested = p->tested >> axis & 1;
+        proof->axes[axis].runs_off = p->runs_off >> axis & 1;
         if (rule != AXIS_UNUSED && rule != AXIS_SINGLE)
             proof->dims = (uint32_t)axis + 1;
     }

@@ -15,6 +15,8 @@
 #include "ptx/prove/formula.h"
 #include "ptx/prove/proof.h"
 
+enum { MAX_UNROLLED = 32 };
+
 /* What an index along x counts. */
 typedef enum prover_unit {
     UNIT_THREAD,
@@ -88,6 +90,7 @@ typedef struct prover {
     uint32_t unrolled[AXES]; /* The most elements that a round of such a loop seems to take. */
     const ptx_instruction *counted[AXES];   /* The first effect that depends on the count. */
     const ptx_instruction *unguarded[AXES]; /* The first that has no bound. */
+    uint32_t tested, runs_off;              /* A bit for each axis, as in lca_proof_axis. */
     expr bounds[AXES];                      /* Of all the others, or NULL if there are none. */
     uint32_t per_thread[AXES];
     bool is_warp_per_row;

@@ -117,14 +117,19 @@ static void bound_effect(prover *p, prover_effect effect, int axis)
     uint32_t depends = effect.what->depends | p->reach->depends;
     if (depends & (uint32_t)ON_COUNT << axis && !p->counted[axis])
         p->counted[axis] = p->at;
-    if (effect.kind == EFFECT_PRIVATE || p->unguarded[axis] ||
+    if (p->reach->depends & (uint32_t)ON_INDEX << axis && !(p->reach->depends & ON_DATA))
+        p->tested |= 1U << axis;
+    if (effect.kind == EFFECT_PRIVATE || p->runs_off >> axis & 1 ||
         is_shared_read(effect, p->reach, axis))
         return;
     expr bound = lca_prover_bound(p, p->reach, axis);
-    if (bound)
+    if (bound) {
         p->bounds[axis] = p->bounds[axis] ? lca_prover_greatest(p, p->bounds[axis], bound) : bound;
-    else
-        p->unguarded[axis] = p->at;
+        return;
+    }
+    p->unguarded[axis] = p->unguarded[axis] ? p->unguarded[axis] : p->at;
+    if (!effect.address || effect.address->depends & ((uint32_t)ON_INDEX << axis | ON_LOOP))
+        p->runs_off |= 1U << axis;
 }
 
 void lca_prover_note(prover *p, prover_effect effect)
@@ -289,6 +294,21 @@ static void find_blind_stride(prover *p, expr phi, expr step, expr entry, expr a
     }
 }
 
+/* Under `#pragma unroll` a round steps over several elements, and tests each. */
+static void find_unrolling(prover *p, expr start, expr step)
+{
+    for (int axis = 0; start && axis < AXES; axis++) {
+        expr rest;
+        expr unit = lca_expr_factor(&p->pool, start, p->pool.leaves[EXPR_INDEX][axis], &rest);
+        expr span = lca_expr_factor(&p->pool, step, p->pool.leaves[EXPR_COUNT][axis], &rest);
+        if (!expr_is_number(unit) || !expr_is_number(span) || unit->constant <= 0)
+            continue;
+        int64_t elements = span->constant / unit->constant;
+        if (elements > p->unrolled[axis] && elements <= MAX_UNROLLED)
+            p->unrolled[axis] = (uint32_t)elements;
+    }
+}
+
 /* The terms that depend on the split. A compiler may count from threadIdx and add the rest later.
  */
 static expr split_part(prover *p, expr value)
@@ -335,6 +355,7 @@ static void walk_trips(prover *p, const ptx_loop *loop, expr entry)
             continue;
         expr step = expr_minus(pool, next, atom);
         p->strides[loop->index] |= step->depends / ON_COUNT & ALL_AXES;
+        find_unrolling(p, atom->a, step);
         find_blind_stride(p, atom, step, entry, again);
     }
     p->carried |= recurrences->depends;
