@@ -26,6 +26,12 @@ static void add_shortfall(const lca_builder *builder, lca_text *text)
     } else if (misfit && inputs->needs.grid[0]) {
         lca_text_add(text, "any block computes the same, but a grid of %u is a guess: %s",
                      inputs->needs.grid[0], inputs->code->guesses.why[GUESS_GRID]);
+    } else if (misfit && inputs->code->proof.seems_to_reduce && !inputs->needs.one_launch &&
+               inputs->problem.mapping == LCA_MAPPING_STRIDE) {
+        lca_text_add(text,
+                     "%s. It seems to be a reduction, which suits any launch if the order of its "
+                     "terms does not matter",
+                     misfit);
     } else if (misfit) {
         lca_text_add(text, "%s; check --size and --mapping, or give your own --block and --grid",
                      misfit);

@@ -34,6 +34,14 @@ static void take_guesses(const lca_inputs *inputs, lca_needs *needs)
     needs->one_launch = needs->usual_block || lca_code_guesses(code, GUESS_SAME_GRID);
 }
 
+/* A sum that each thread hands to an atomic is proved only for one count of threads. It is most
+ * likely right for any, so the guesses decide. */
+static bool is_stride_reduction(const lca_inputs *inputs, const lca_proof *proof)
+{
+    return proof->seems_to_reduce && proof->axes[0].rule == AXIS_COUNTED &&
+           inputs->problem.mapping == LCA_MAPPING_STRIDE;
+}
+
 static void take_proof(const lca_inputs *inputs, const lca_proof *proof, lca_needs *needs)
 {
     needs->whole_warps_along_x = proof->needs_whole_warps;
@@ -43,7 +51,8 @@ static void take_proof(const lca_inputs *inputs, const lca_proof *proof, lca_nee
             needs->side[axis] = 1;
         /* The count of threads is part of the result, and only `each` lets the size give it. */
         needs->one_launch |= rule == AXIS_COUNTED && inputs->problem.mapping != LCA_MAPPING_EACH &&
-                             !(inputs->problem.flags & LCA_ANY_BLOCK);
+                             !(inputs->problem.flags & LCA_ANY_BLOCK) &&
+                             !is_stride_reduction(inputs, proof);
     }
     needs->usual_block |= needs->one_launch;
 }
@@ -93,7 +102,8 @@ bool lca_keeps_guesses(const lca_inputs *inputs)
     bool leaves_grid_open =
         proof && proof->mapping == LCA_MAPPING_ROWS && inputs->problem.mapping != LCA_MAPPING_ROWS;
     return inputs->traits_are_guesses &&
-           (!proof || leaves_grid_open || mapping_misfit(inputs, proof)) &&
+           (!proof || leaves_grid_open || is_stride_reduction(inputs, proof) ||
+            mapping_misfit(inputs, proof)) &&
            !(inputs->problem.flags & LCA_ANY_BLOCK);
 }
 

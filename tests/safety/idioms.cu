@@ -100,6 +100,8 @@ KERNEL(counts_surplus) { int i = GX; if (i < w) out[i] = in[i]; else atomicAdd(o
 KERNEL(sum_by_warps) { int i = GX, v = i < w ? in[i] : 0; for (int o = 16; o; o /= 2) v += __shfl_down_sync(~0u, v, o); if (threadIdx.x % 32 == 0) atomicAdd(out, v); }
 //: each 301x203 16x16 may y*gy==208
 KERNEL(one_bound_for_both) { int x = GX, y = GY; if (x < w && y < w) atomicAdd(out + y * w + x, 1); }
+//: stride 70001 256/120 keep True
+KERNEL(stride_then_atomic) { int s = 0; for (int i = GX; i < w; i += ALL) s += in[i]; atomicAdd(out, s); }
 //: stride 70001 256/120 prove True
 KERNEL(stride_unrolled) { _Pragma("unroll 4") for (int i = GX; i < w; i += ALL) out[i] = in[i] * 7; }
 //: stride 70001 256/120 may x*gx==30720

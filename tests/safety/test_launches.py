@@ -93,6 +93,11 @@ class Code(unittest.TestCase):
         for block, grid in offered(answer):
             self.assertEqual((block[0] % 32, grid[0]), (0, math.ceil(500 * 32 / block[0])))
 
+    def test_a_reduction_by_atomics_is_unproved_but_free(self) -> None:
+        answer = self.ask("stride_then_atomic", "--size 64M --mapping stride")
+        self.assertEqual((answer["safety"], len(offered(answer))), ("unproved", 4))
+        self.assertEqual(len(offered(self.ask("counts_trips", "--size 64M --mapping stride"))), 1)
+
     def test_one_block_is_inferred(self) -> None:
         answer = self.ask("never_reads_its_block", "--size 70001 --top 20")
         self.assertEqual({grid for _, grid in offered(answer)}, {(1, 1, 1)})

@@ -62,6 +62,7 @@ typedef struct lca_proof {
     /* The rest is zero unless it is proved. */
     bool needs_whole_warps; /* block.x is a multiple of 32. */
     bool is_warp_per_row;   /* The mapping is `warps`, though `mapping` says each or stride. */
+    bool seems_to_reduce;   /* What its loops carry goes into an atomic at a fixed place. */
     lca_mapping mapping;    /* Each, stride or rows. */
     uint32_t dims;          /* The last axis that is read, counted from 1. */
     uint32_t hazards;       /* PROOF_* */

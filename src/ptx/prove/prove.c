@@ -227,6 +227,7 @@ static void conclude(subject *s, const prover *p, lca_proof *proof)
     prover_obstacle counted = {0};
     *proof = (lca_proof){.is_proved = true,
                          .needs_whole_warps = p->view.unit == UNIT_WARP,
+                         .seems_to_reduce = p->seems_to_reduce,
                          .mapping = LCA_MAPPING_EACH,
                          .dims = 1,
                          .hazards = p->hazards,

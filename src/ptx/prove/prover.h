@@ -94,6 +94,7 @@ typedef struct prover {
     expr bounds[AXES];                      /* Of all the others, or NULL if there are none. */
     uint32_t per_thread[AXES];
     bool is_warp_per_row;
+    bool seems_to_reduce;
     bool steps_blindly; /* A loop strides by a literal or an argument. */
 } prover;
 

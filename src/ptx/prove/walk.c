@@ -149,6 +149,9 @@ void lca_prover_note(prover *p, prover_effect effect)
     }
     lca_races_note(p, effect);
     p->writes += effect.kind != EFFECT_READ;
+    p->seems_to_reduce |= effect.kind == EFFECT_UPDATE && effect.address && !p->loop &&
+                          depends & ON_CARRIED &&
+                          !(effect.address->depends & (ALL_AXES * ON_INDEX | ON_CARRIED));
     for (int axis = 0; axis < AXES; axis++)
         bound_effect(p, effect, axis);
 }
