@@ -5,8 +5,8 @@
 #include "runtime/table.h"
 
 enum {
-    DIGEST_BLOCKS = 1024,
-    DIGEST_THREADS = 256,
+    PASS_BLOCKS = 512, /* For a pass over memory; few enough to run side by side. */
+    PASS_THREADS = 256,
     /* The GPU is kept busy for this long, so that it has all the next commands before it starts
      * on them. Otherwise the time between the events would be the host's. */
     WAIT_CYCLES = 100000,
@@ -31,6 +31,17 @@ static const char own_kernels[] =
     "  add.u64 %all, %all, %h; add.u64 %i, %i, %step; bra next;\n"
     "done:\n"
     "  setp.ne.u64 %more, %all, 0; ld.param.u64 %at, [sum]; @%more red.add.u64 [%at], %all; ret;\n"
+    "}\n"
+    /* Writes each word again, as it is. */
+    ".visible .entry lcadvise_rewrite(.param .u64 words, .param .u64 count) {\n"
+    "  .reg .pred %more; .reg .b32 %t, %b, %n, %g; .reg .b64 %at, %end, %i, %step, %x;\n"
+    "  mov.u32 %t, %tid.x; mov.u32 %b, %ctaid.x; mov.u32 %n, %ntid.x; mov.u32 %g, %nctaid.x;\n"
+    "  mad.lo.u32 %t, %b, %n, %t; cvt.u64.u32 %i, %t; mul.wide.u32 %step, %n, %g;\n"
+    "  ld.param.u64 %at, [words]; ld.param.u64 %end, [count];\n"
+    "next:\n"
+    "  setp.lt.u64 %more, %i, %end; @!%more ret;\n"
+    "  mad.lo.u64 %x, %i, 4, %at; ld.u32 %t, [%x]; st.volatile.u32 [%x], %t;\n"
+    "  add.u64 %i, %i, %step; bra next;\n"
     "}\n"
     ".visible .entry lcadvise_wait(.param .u32 cycles) {\n"
     "  .reg .pred %more; .reg .b32 %start, %now, %wanted;\n"
@@ -97,6 +108,7 @@ void lca_bench_open(lca_bench *bench)
         !TRY(bench, lca_cu_more.ModuleLoadData(&module, own_kernels)))
         lca_table_put(&module_by_context, &context, &module);
     TRY(bench, lca_cu_more.ModuleGetFunction(&bench->digest_kernel, module, "lcadvise_digest"));
+    TRY(bench, lca_cu_more.ModuleGetFunction(&bench->rewrite_kernel, module, "lcadvise_rewrite"));
     TRY(bench, lca_cu_more.ModuleGetFunction(&bench->wait_kernel, module, "lcadvise_wait"));
     TRY(bench, lca_cu_more.StreamCreate(&bench->stream, LCA_CU_NON_BLOCKING));
     TRY(bench, lca_cu.EventCreate(&bench->events[0], 0));
@@ -120,6 +132,13 @@ void lca_bench_copy(lca_bench *bench, uint64_t to, uint64_t from, size_t bytes)
     TRY(bench, lca_cu_more.MemcpyAsync(to, from, bytes, bench->stream));
 }
 
+void lca_bench_rewrite(lca_bench *bench, uint64_t address, size_t bytes)
+{
+    uint64_t count = address % 4 ? 0 : bytes / 4;
+    launch_own(bench, bench->rewrite_kernel, PASS_BLOCKS, PASS_THREADS,
+               (void *[]){&address, &count});
+}
+
 void lca_bench_finish(lca_bench *bench)
 {
     TRY(bench, lca_cu_more.StreamSynchronize(bench->stream));
@@ -132,7 +151,7 @@ uint64_t lca_bench_digest(lca_bench *bench, uint64_t address, size_t bytes)
     uint64_t count = lca_divide_up(address + bytes - first, 4);
     uint64_t digest = 0;
     lca_bench_copy(bench, bench->sum, (uintptr_t)&digest, sizeof digest);
-    launch_own(bench, bench->digest_kernel, DIGEST_BLOCKS, DIGEST_THREADS,
+    launch_own(bench, bench->digest_kernel, PASS_BLOCKS, PASS_THREADS,
                (void *[]){&first, &count, &bench->sum});
     lca_bench_copy(bench, (uintptr_t)&digest, bench->sum, sizeof digest);
     lca_bench_finish(bench);

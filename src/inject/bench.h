@@ -1,4 +1,4 @@
-/* Where replays run: a stream of our own, and two small kernels. */
+/* Where replays run: a stream of our own, and three small kernels. */
 #ifndef LCA_INJECT_BENCH_H
 #define LCA_INJECT_BENCH_H
 
@@ -10,6 +10,7 @@ typedef struct lca_bench {
     void *stream;
     void *events[2];
     void *digest_kernel;
+    void *rewrite_kernel;
     void *wait_kernel;
     uint64_t sum;        /* The address of a digest. */
     int64_t overhead_ns; /* What timing adds to a kernel. */
@@ -21,6 +22,8 @@ void lca_bench_close(lca_bench *bench);
 
 /* These are queued. */
 void lca_bench_copy(lca_bench *bench, uint64_t to, uint64_t from, size_t bytes);
+/* Changes nothing but the caches, which are left as by a kernel that wrote these bytes. */
+void lca_bench_rewrite(lca_bench *bench, uint64_t address, size_t bytes);
 
 /* These wait for the stream. */
 void lca_bench_finish(lca_bench *bench);

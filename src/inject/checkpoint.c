@@ -100,7 +100,9 @@ static bool add_word(lca_checkpoint *checkpoint, uint64_t word)
     const uint64_t nearby[] = {word - 1, word + BEFORE_ARRAY};
     for (size_t i = 0; i < LCA_COUNT(nearby); i++) {
         found = pointee_of(nearby[i]);
+        /* A texture's array may be the neighbour, and no pointer leads into one. */
         if (is_on_gpu(&found) && found.gpu == current_gpu() &&
+            lca_cu_more.MemGetAddressRange(&(uint64_t){0}, &(size_t){0}, nearby[i]) == 0 &&
             !add_allocation(checkpoint, nearby[i], &found))
             return false;
     }
@@ -227,5 +229,12 @@ void lca_checkpoint_restore(lca_checkpoint *checkpoint)
         const lca_region_copy *region = &checkpoint->regions[i];
         if (region->changes)
             lca_bench_copy(checkpoint->bench, region->address, region->copy, region->bytes);
+    }
+    /* After a copy half of L2 is clean, and a replay would have less to write back than it has
+     * after the program's own kernels. */
+    for (size_t i = 0; i < checkpoint->count; i++) {
+        const lca_region_copy *region = &checkpoint->regions[i];
+        if (region->changes)
+            lca_bench_rewrite(checkpoint->bench, region->address, region->bytes);
     }
 }

@@ -264,7 +264,7 @@ static void on_driver_call(uint32_t id, const lca_cupti_call *call)
     bool may_hold = record->trials != TRIALS_NONE;
     if (call->site == LCA_CUPTI_ENTER) {
         if (may_hold)
-            lca_driver_call_begins(!call->context);
+            lca_driver_call_begins();
         call_begins(kind, call);
         return;
     }
@@ -278,8 +278,13 @@ static void on_driver_call(uint32_t id, const lca_cupti_call *call)
         lca_driver_call_ends();
 }
 
-static void on_resource(uint32_t id, void *context)
+static void on_resource(uint32_t id, const void *data)
 {
+    if (id == LCA_CUPTI_DRIVER_STARTED) {
+        lca_driver_has_started();
+        return;
+    }
+    void *context = *(void *const *)data;
     if (id == LCA_CUPTI_CONTEXT_CREATED) {
         lca_context_began(context);
         return;
@@ -299,7 +304,7 @@ static void on_callback(void *unused, int domain, uint32_t id, const void *data)
     if (domain == LCA_CUPTI_DRIVER_API)
         on_driver_call(id, data);
     else
-        on_resource(id, *(void *const *)data);
+        on_resource(id, data);
     is_in_callback = false;
     errno = error;
 }
@@ -314,6 +319,7 @@ static lca_status start(void)
         return status;
     lca_cupti.EnableCallback(1, subscriber, LCA_CUPTI_RESOURCE, LCA_CUPTI_CONTEXT_CREATED);
     lca_cupti.EnableCallback(1, subscriber, LCA_CUPTI_RESOURCE, LCA_CUPTI_CONTEXT_ENDS);
+    lca_cupti.EnableCallback(1, subscriber, LCA_CUPTI_RESOURCE, LCA_CUPTI_DRIVER_STARTED);
     /* A trial must hold other threads back from every call. */
     if (record->trials != TRIALS_NONE)
         lca_cupti.EnableDomain(1, subscriber, LCA_CUPTI_DRIVER_API);
@@ -331,6 +337,7 @@ int InitializeInjection(void)
     const char *folder = getenv(LCA_RUN_FOLDER);
     if (record || !folder || lca_record_open(folder, &record) != LCA_OK)
         return 1;
+    lca_driver_starts();
     lca_own_threads_begin();
     if (start() != LCA_OK)
         record->trouble = lca_record_keep(record, lca_error());

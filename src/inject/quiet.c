@@ -23,7 +23,6 @@ static lca_mutex holding = LCA_MUTEX_INIT;
 static atomic_bool is_held;
 static atomic_int threads_in_driver;
 static _Thread_local int depth;
-static _Thread_local bool is_disguised;
 
 /* ---- Contexts ---- */
 
@@ -71,14 +70,10 @@ static bool comes_to_rest(void *context, uint64_t deadline)
 
 /* ---- Threads ---- */
 
-void lca_driver_call_begins(bool may_make_context)
+void lca_driver_call_begins(void)
 {
     if (depth++)
         return;
-    /* CUPTI starts a thread along with the first context. */
-    is_disguised = may_make_context && !contexts[0];
-    if (is_disguised)
-        lca_own_threads_begin();
     for (threads_in_driver++; is_held; threads_in_driver++) {
         threads_in_driver--;
         lca_lock(&holding);
@@ -89,11 +84,8 @@ void lca_driver_call_begins(bool may_make_context)
 /* The call that loaded us ends without having begun. */
 void lca_driver_call_ends(void)
 {
-    if (!depth || --depth)
-        return;
-    threads_in_driver--;
-    if (is_disguised)
-        lca_own_threads_end();
+    if (depth && !--depth)
+        threads_in_driver--;
 }
 
 bool lca_quiet_begin(uint64_t deadline)
@@ -118,21 +110,45 @@ void lca_quiet_end(void)
     lca_unlock(&holding);
 }
 
-bool lca_host_has_company(void)
+/* Those that are neither the driver's nor ours. */
+static size_t other_threads(void)
 {
     glob_t names = {0};
-    size_t own = 0;
+    size_t count = 0;
     glob("/proc/self/task/*/comm", 0, NULL, &names);
     for (size_t i = 0; i < names.gl_pathc; i++) {
         char name[THREAD_NAME_BYTES] = "";
         FILE *file = fopen(names.gl_pathv[i], "re");
-        own += !file || !fgets(name, sizeof name, file) ||
-               strncmp(name, driver_thread, strlen(driver_thread)) != 0;
+        count += !file || !fgets(name, sizeof name, file) ||
+                 strncmp(name, driver_thread, strlen(driver_thread)) != 0;
         if (file)
             fclose(file);
     }
     globfree(&names);
-    return own != 1 || lca_doings.registers_host;
+    return count;
+}
+
+/* CUPTI starts a thread that has the program's name as the driver's start ends, and keeps it. It
+ * can be told from the program's own only if the program had just the one that is starting the
+ * driver. */
+static bool began_alone;
+static _Atomic size_t threads_when_alone = 1;
+
+void lca_driver_starts(void)
+{
+    began_alone = other_threads() == 1;
+}
+
+void lca_driver_has_started(void)
+{
+    if (began_alone)
+        threads_when_alone = other_threads();
+    began_alone = false;
+}
+
+bool lca_host_has_company(void)
+{
+    return other_threads() != threads_when_alone || lca_doings.registers_host;
 }
 
 /* A new thread takes its name and its mask of signals from the one that starts it. */

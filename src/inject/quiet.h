@@ -17,7 +17,7 @@ void lca_context_began(void *context);
 void lca_context_ends(void *context);
 
 /* Around each of the program's calls into the driver. The first waits for a trial to end. */
-void lca_driver_call_begins(bool may_make_context);
+void lca_driver_call_begins(void);
 void lca_driver_call_ends(void);
 
 /* From inside such a call: holds other threads back from the driver, and waits until they have left
@@ -25,6 +25,10 @@ void lca_driver_call_ends(void);
  * waiting for this very launch. lca_quiet_end() must follow a success. */
 bool lca_quiet_begin(uint64_t deadline);
 void lca_quiet_end(void);
+
+/* Both are called within cuInit(). */
+void lca_driver_starts(void);
+void lca_driver_has_started(void);
 
 /* Whether anything but this thread might write to memory that the host can reach. */
 bool lca_host_has_company(void);

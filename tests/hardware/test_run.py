@@ -171,7 +171,9 @@ class Hazards(unittest.TestCase):
         self.assertEqual(rows["stops_short"]["trial"], "faster")
 
     def test_a_kernel_that_faults_by_itself_does_so_as_without(self):
-        self.assertEqual(watch("--", self.program, "faults")[0], output_of(self.program, "faults"))
+        # CUDA may report a fault at any later call, so only the synchronisation is compared.
+        for printed in (watch("--", self.program, "faults")[0], output_of(self.program, "faults")):
+            self.assertEqual(printed.split()[-1], "cudaErrorIllegalAddress")
 
 
 class Python(unittest.TestCase):

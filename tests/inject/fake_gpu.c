@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/digest.h"
 #include "inject/cupti.h"
@@ -445,12 +446,29 @@ int cuGetProcAddress_v2(const char *name, void **found, int version, uint64_t fl
     return get_basic_address(name, found, version, flags, result);
 }
 
+static void *sleep_on(void *unused)
+{
+    pause();
+    return unused;
+}
+
+void fake_start_thread(void)
+{
+    pthread_t id;
+    pthread_create(&id, NULL, sleep_on, NULL);
+    pthread_detach(id);
+}
+
 void fake_start(void)
 {
     const char *path = getenv("CUDA_INJECTION64_PATH");
     void *library = path ? dlopen(path, RTLD_NOW) : NULL;
     if (library)
         ((int (*)(void))dlsym(library, "InitializeInjection"))();
+    if (subscriber) {
+        fake_start_thread(); /* As CUPTI does. */
+        subscriber(NULL, LCA_CUPTI_RESOURCE, LCA_CUPTI_DRIVER_STARTED, NULL);
+    }
     for (int gpu = FAKE_GPUS; gpu--;) {
         fake_current = fake_open(&fake.primary[gpu]);
         if (subscriber)

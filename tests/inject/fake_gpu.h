@@ -22,6 +22,7 @@ extern int fake_fault;          /* Once it is set, CUDA's calls fail with it. */
 
 /* Loads what CUDA_INJECTION64_PATH names, as cuInit() does, and opens each GPU's context. */
 void fake_start(void);
+void fake_start_thread(void); /* One that only sleeps. */
 
 /* Each is a call of the program's, which CUPTI sees. */
 unsigned *fake_allocate(size_t count, bool is_pinned);

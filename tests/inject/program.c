@@ -1,5 +1,4 @@
 /* A program for the fake GPU. Each argument names a step, and it prints a checksum after each. */
-#include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -210,19 +209,6 @@ static void pinned(void)
     x = fake_allocate(N, true);
 }
 
-static void *sleep_on(void *unused)
-{
-    pause();
-    return unused;
-}
-
-static void thread(void)
-{
-    pthread_t id;
-    pthread_create(&id, NULL, sleep_on, NULL);
-    pthread_detach(id);
-}
-
 /* Work that will not end until the program goes on. */
 static void stuck(void)
 {
@@ -274,7 +260,7 @@ int main(int argc, char **argv)
                  {"endless", endless},
                  {"second_gpu", second_gpu},
                  {"pinned", pinned},
-                 {"thread", thread},
+                 {"thread", fake_start_thread},
                  {"share", fake_share_memory},
                  {"stuck", stuck},
                  {"dies", dies}};

@@ -66,6 +66,7 @@ static void refused()
     too_wide<<<16, 2048>>>(x, n);
     no_blocks<<<0, 256>>>(x, 0);
     too_much_smem<<<16, 256, 60000>>>(x, n);
+    cudaDeviceSynchronize(); // A launch that ends a function is a jump, and has its caller's line.
 }
 
 static void threads()
