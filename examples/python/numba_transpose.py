@@ -1,4 +1,4 @@
-"""A transpose in Numba: the advised block beside the usual 16 x 16."""
+"""A transpose in Numba: the advised and the tuned block beside the usual 16 x 16."""
 
 from typing import Any
 
@@ -34,7 +34,17 @@ target = cuda.device_array((columns, rows), dtype=np.float32)
 launch = lcadvise.advise_launch(transpose, (rows, columns), args=(source, target))
 advised = microseconds(launch.config)
 np.testing.assert_array_equal(target.copy_to_host(), matrix.T)
-usual = microseconds(((-(-rows // 16), -(-columns // 16)), (16, 16)))
-
 print(f"{launch.grid} x {launch.block} is correct; from {launch.basis}, {launch.safety}")
-print(f"it takes {advised:.0f} us, and 16 x 16 takes {usual:.0f} us: {usual / advised:.2f} times")
+
+for _ in range(50):
+    with lcadvise.tune(transpose, (rows, columns), args=(source, target)) as tuned:
+        transpose[tuned.config](source, target)
+    cuda.synchronize()
+
+usual = microseconds(((-(-rows // 16), -(-columns // 16)), (16, 16)))
+print(f"16 x 16 takes {usual:.0f} us")
+for name, block, time in [
+    ("advised", launch.block, advised),
+    ("tuned", tuned.block, microseconds(tuned.config)),
+]:
+    print(f"{name}: {block[0]} x {block[1]} takes {time:.0f} us, {usual / time:.2f} times as fast")
