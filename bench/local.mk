@@ -19,7 +19,7 @@ bench_sources = \
 EXTRA_DIST += $(bench_headers) $(bench_tables) \
 	bench/cases.py bench/generate.py bench/kernel_tuner_trials.py bench/sweep.cu bench/sweep.py \
 	bench/fit/fit.py bench/fit/harness.c bench/fit/harness.mk bench/fit/harness.py \
-	bench/binaries.py bench/logs.sh bench/page.py \
+	bench/binaries.py bench/gate.py bench/page.py \
 	bench/startup.sh bench/score.py bench/report.py bench/test_scores.py
 CLEANFILES += bench.tsv bench.svg bench.o
 
@@ -67,9 +67,9 @@ bench-calls: bench/call_cost$(EXEEXT)
 		$(srcdir)/bench/sweeps/kernels.cu
 
 # These need no GPU.
-.PHONY: bench-logs bench-page bench-startup bench-tunings
-bench-logs: lcadvise$(EXEEXT)
-	$(top_srcdir)/bench/logs.sh ./lcadvise
+.PHONY: bench-gate bench-page bench-startup bench-tunings
+bench-gate: lcadvise$(EXEEXT)
+	python3 -B $(srcdir)/bench/gate.py ./lcadvise
 bench-page: lcadvise.html
 	$(page_python) $(srcdir)/bench/page.py
 bench-startup: lcadvise$(EXEEXT)

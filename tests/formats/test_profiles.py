@@ -78,6 +78,8 @@ class NsightCompute(CommandTest):
             windows = text.replace("\n", "\r\n")
             copies = [windows.encode(encoding) for encoding in ("utf-8", "utf-8-sig", "utf-16")]
             copies.append(f"==PROF== Connected to process 7\nsum = 1,2\n```\n{text}```\n")
+            quoted = text.replace('"', '""').splitlines()
+            copies.append("".join(f'"{line}"\r\n' for line in quoted))  # All in one column.
             if page.suffix == ".csv":
                 copies += [as_spreadsheet(text, *signs) for signs in (",.", ";,", "\t.")]
             clean = self.read(text)

@@ -183,6 +183,21 @@ static lca_status read_text_line(reader *in, const char *line)
 
 /* ---- CSV ---- */
 
+/* A spreadsheet that expects another delimiter takes a line for one cell, and saves it quoted. */
+static void unwrap(char *line)
+{
+    if (*line != '"')
+        return;
+    char *end = line + 1;
+    while (*end && (*end != '"' || end[1] == '"'))
+        end += *end == '"' ? 2 : 1;
+    if (!*end || end[1 + strspn(end + 1, ";\t ")])
+        return;
+    for (const char *at = line + 1; at < end; at += *at == '"' ? 2 : 1)
+        *line++ = *at;
+    *line = '\0';
+}
+
 static bool read_header(reader *in, const char *line)
 {
     char delimiter = strcasestr(line, "Kernel Name") ? lca_cells_delimiter(line) : '\0';
@@ -283,9 +298,10 @@ lca_status lca_ncu_read(const void *bytes, size_t length, lca_kernels *kernels)
     const char *error = NULL;
     bool ends_in_line = text.length && text.bytes[text.length - 1] != '\n';
     char *rest = text.bytes;
-    for (const char *line; status == LCA_OK && (line = lca_next_line(&rest));) {
+    for (char *line; status == LCA_OK && (line = lca_next_line(&rest));) {
         in.line++;
         in.is_cut = ends_in_line && line + strlen(line) == text.bytes + text.length;
+        unwrap(line);
         if (!error && !(error = strstr(line, "==ERROR==")))
             error = strstr(line, "==WARNING== No kernels");
         if (!read_header(&in, line))
