@@ -124,7 +124,7 @@ static void write_location(writer *to, const lca_finding *finding)
     lca_json_open(to->out, "locations", '[');
     lca_json_open(to->out, NULL, '{');
     if (line || access(input, F_OK) == 0)
-        write_file_and_line(to, line ? source.bytes : input, line);
+        write_file_and_line(to, line ? lca_text_string(&source) : input, line);
     if (finding->kernel || finding->baseline_kernel)
         write_kernel(finding->kernel ? finding->kernel : finding->baseline_kernel, to->out);
     lca_text_add(to->out, "}]");

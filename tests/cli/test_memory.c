@@ -89,4 +89,18 @@ START_TEST(json)
 }
 END_TEST
 
-RUN_TESTS("command memory", reports, tables, json)
+static const char profile_path[] = TEST_DATA "/profiles/ncu/raw.txt";
+static const char cache_path[] = TEST_DATA "/profiles/triton";
+static const char cubin_path[] = TEST_DATA "/binaries/cubin/13.0-staged.cubin";
+
+START_TEST(gate)
+{
+    capture_output();
+    ASSERT_SURVIVES(command_check, "--from", profile_path, "--min-occupancy=60");
+    ASSERT_SURVIVES(command_check, "--from", cache_path, "--min-occupancy=60");
+    ASSERT_SURVIVES(command_check, "--from", cubin_path, "--block=32", "--min-occupancy=60",
+                    "--sarif=-");
+}
+END_TEST
+
+RUN_TESTS("command memory", reports, tables, json, gate)

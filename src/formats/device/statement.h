@@ -13,19 +13,19 @@ enum { LCA_LONGEST_NAME = 255, LCA_LAST_INDEX = 255 };
 /* A fact with its value, or a heading such as 'Device 0: "Tesla T4"'. */
 typedef struct lca_statement {
     lca_fact_id fact; /* LCA_FACT_NAME for a heading with a name; LCA_FACTS for one with none. */
-    lca_fact_value value;
     int axis;         /* The one side that it gives, or LCA_NO_AXIS. */
+    lca_fact_value value;
     const char *name; /* The value of a fact of LCA_KIND_NAME, in the line. */
     size_t name_length;
     const char *end;
-    bool is_heading;
     uint64_t index; /* A heading's device number. */
+    uint64_t slice; /* A MIG slice's number on that GPU. */
+    bool is_heading;
     bool by_key;    /* Its label is a key of the device file. */
     bool in_json;   /* That key is in quotes. */
     bool is_target; /* A compute capability as compilers spell it: "sm_86" or "cc86". */
     bool is_aside;  /* It is that, or prose with only a space before the value. */
     bool is_slice;  /* A heading for a MIG slice of GPU `index`. Its name is the profile. */
-    uint64_t slice; /* Its number on that GPU. */
 } lca_statement;
 
 #endif
