@@ -17,6 +17,7 @@ from typing import NamedTuple
 MOST_OF_NVCC = 0.01
 MOST_GROWTH = 1.5  # Of the time for each instruction. Larger code leaves the caches.
 LENGTHS = (100, 1000)
+LOOP_LENGTHS = (30, 300)  # nvcc takes minutes over a thousand loops.
 NVCC_FLAGS = ["-w", "-O3", "-arch=sm_90", "--expt-relaxed-constexpr", "--extended-lambda"]
 SOURCES = ["bench/sweeps/kernels.cu", "tests/data/proofs/kernels.cu"]
 
@@ -26,7 +27,10 @@ SHAPES = {
     "straight": (f"{INDEX} if (i < n)", "v = v * in[i + @] + @;"),
     "branches": (f"{INDEX} if (i < n)", "if (in[i + @] > v) out[i + n * @] = v++;"),
     "loops": (f"{INDEX} if (i < n)", "for (int j = 0; j < in[@]; j++) v = v * 3 + in[i + j];"),
-    "stride": (f"{INDEX} for (; i < n; i += gridDim.x * blockDim.x)", "v = v * in[i + @] + @;"),
+    "stride": (
+        f"{INDEX} for (; i < n; i += gridDim.x * blockDim.x)",
+        "atomicAdd(out + n + @, in[i + @]);",
+    ),
     "shared": (
         f"{INDEX} __shared__ int s[256];",
         "s[threadIdx.x] = v; __syncthreads(); v += s[@ % 256]; __syncthreads();",
@@ -73,7 +77,7 @@ def grows_linearly(program: str, nvcc: str, shape: str, scratch: Path) -> bool:
     head, statement = SHAPES[shape]
     source, ptx = scratch / "long.cu", scratch / "long.ptx"
     with source.open("w") as file:
-        for length in LENGTHS:
+        for length in LOOP_LENGTHS if shape == "loops" else LENGTHS:
             body = "".join(statement.replace("@", str(i)) for i in range(length))
             file.write(f"__global__ void k{length}(const int *in, int *out, int n)")
             file.write(f"{{ {head} {{ int v = 1; {body} out[i] = v; }} }}\n")

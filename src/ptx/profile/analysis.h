@@ -32,8 +32,8 @@ typedef struct ptx_use {
 } ptx_use;
 
 #define FOR_EACH_USE(use, analysis)                                                                \
-    for (const ptx_use *use = (analysis)->uses; use < (analysis)->uses + (analysis)->use_count;    \
-         use++)
+    for (const ptx_use *use = (analysis)->uses;                                                    \
+         use && use < (analysis)->uses + (analysis)->use_count; use++)
 
 /* An integer that some instruction takes: a comparison, or an index put to a use that is not
  * followed. */

@@ -275,6 +275,10 @@ static bool multiplies_24_bits(const ptx_instruction *instruction)
 static expr multiply(prover *p, const ptx_instruction *instruction, expr a, expr b)
 {
     uint32_t bits = instruction->bits;
+    /* Multiplying out sums of data shows nothing, and a chain of them grows fast. */
+    if (a->depends & b->depends & ON_DATA && a->term_count * b->term_count > 1 &&
+        !((a->depends | b->depends) & ON_SPLIT))
+        return NULL;
     if (multiplies_24_bits(instruction)) {
         a = low_24_bits(p, a, instruction->is_signed);
         b = low_24_bits(p, b, instruction->is_signed);
