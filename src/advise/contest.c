@@ -88,8 +88,7 @@ static void state_work(lca_contest *contest)
             keeps_grid = true;
         } else if (problem->mapping == LCA_MAPPING_STRIDE &&
                    (is_proved ? inputs->strides_everywhere : is_stated)) {
-            /* Whoever launches a block for every SM has the work to fill them. */
-            contest->knows_work = problem->grid[0] >= lca_assumed_sm_count(&inputs->device);
+            contest->knows_work = true; /* Unless carry_grid() finds that it leaves room. */
         } else {
             size_by_threads(&contest->own);
             contest->knows_work = true;
@@ -122,6 +121,25 @@ static void settle_first(lca_contest *contest, const lca_ranking *ranking)
     }
 }
 
+/* The caller's launch is weighed against the others with the grid left open, so it must carry its
+ * own wherever that is not the one that its block implies. */
+static void carry_grid(lca_contest *contest)
+{
+    const lca_problem *problem = &contest->inputs->problem;
+    lca_candidate *own = &contest->candidates[0];
+    uint64_t blocks = lca_volume(problem->grid);
+    uint64_t extents[3];
+    uint64_t cover[3];
+    lca_inputs_extents(contest->inputs, problem->size, extents);
+    lca_covering_grid(contest->inputs, own->block, extents, cover);
+    bool strides = contest->open.problem.mapping == LCA_MAPPING_STRIDE;
+    bool is_sparse = strides && !problem->dims && blocks < own->resident_blocks;
+    bool is_oversized = blocks > lca_product(lca_product(cover[0], cover[1]), cover[2]);
+    if (is_sparse || (problem->dims && (strides || is_oversized)))
+        own->stride_blocks = (uint32_t)lca_least(blocks, UINT32_MAX);
+    contest->knows_work &= !is_sparse;
+}
+
 void lca_contest_hold(const lca_inputs *inputs, size_t top, lca_contest *contest)
 {
     bool is_judged = inputs->problem.block[0];
@@ -141,6 +159,8 @@ void lca_contest_hold(const lca_inputs *inputs, size_t top, lca_contest *contest
             contest->fastest = list->candidates[i].microseconds;
     if (!contest->can_run || !list->count)
         return;
+    if (inputs->problem.grid[0])
+        carry_grid(contest);
     /* The choice starts with the first again, unless that is the caller's. */
     lca_candidate *chosen = contest->candidates + is_judged;
     size_t count =

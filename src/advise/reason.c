@@ -43,7 +43,8 @@ static const lca_candidate *usual_rival(const lca_contest *s)
 static void add_launch(lca_text *text, const lca_candidate *candidate)
 {
     if (candidate->stride_blocks)
-        lca_text_add(text, "%u blocks of ", candidate->stride_blocks);
+        lca_text_add(text, "%u block%s of ", candidate->stride_blocks,
+                     candidate->stride_blocks == 1 ? "" : "s");
     lca_text_add(text, "%s threads", lca_shape(candidate->block).text);
 }
 
@@ -112,8 +113,8 @@ static const char *judged_reason(lca_builder *builder, const lca_contest *s)
     lca_text rival = {0};
     add_launch(&rival, best);
     const char *why =
-        lca_builder_print(builder, "%s would be faster: %s", lca_builder_take(builder, &rival),
-                          contrast(builder, s, best, own));
+        lca_builder_print(builder, "%s would be faster, since %s",
+                          lca_builder_take(builder, &rival), contrast(builder, s, best, own));
     if (s->safety != LCA_SAFETY_PROVED)
         return lca_builder_print(builder,
                                  "keep yours%s: no other launch is proved to compute the same. If "

@@ -36,6 +36,8 @@ static lca_status refuse_option(const parser *state, const char *word)
                             state->command);
     if (strncmp(name, "thread", strlen("thread")) == 0 && state->syntax->takes & TAKES_PROBLEM)
         search.nearest = lca_option_at(LCA_OPTION_BLOCK)->name;
+    if (strcmp(name, "registers") == 0 && search.nearest)
+        search.nearest = lca_option_at(LCA_OPTION_REGS)->name;
     if (length > 40)
         length = 40;
     if (search.nearest)

@@ -9,7 +9,7 @@ enum { LCA_PORTABLE_CLUSTER = 8 };
 /* A block that may be advised, with what follows from it for any size. It has no grid yet. */
 typedef struct lca_candidate {
     uint32_t block[3];
-    uint32_t stride_blocks; /* The most blocks that a grid-stride loop gets. */
+    uint32_t stride_blocks; /* The most that a grid-stride loop gets, or a judged launch's own. */
     uint32_t blocks_per_sm;
     uint32_t resident_blocks; /* A caller with a live GPU may correct this and blocks_per_sm. */
     uint32_t dynamic_smem;

@@ -13,8 +13,9 @@ static void read_candidates(const lca_model *model, const lca_candidate *candida
 
         g->blocks_per_sm[lane] = (float)candidate->blocks_per_sm;
         g->smem[lane] = (float)candidate->dynamic_smem + (float)model->inputs->kernel.static_smem;
-        g->blocks[lane] = problem->dims ? (float)candidate->stride_blocks
-                                        : (float)candidate->blocks_per_sm * model->machine.sms;
+        g->blocks[lane] = problem->dims || candidate->stride_blocks
+                              ? (float)candidate->stride_blocks
+                              : (float)candidate->blocks_per_sm * model->machine.sms;
     }
 }
 
@@ -50,8 +51,10 @@ void lca_geometry_of(const lca_model *model, const lca_candidate *candidates, si
     }
     if (problem->grid[0] && (problem->dims || problem->mapping == LCA_MAPPING_STRIDE))
         g->blocks = LANES((float)lca_volume(problem->grid));
+    else if (problem->mapping == LCA_MAPPING_ROWS)
+        g->blocks = LANES(size[1]);
     else if (problem->mapping != LCA_MAPPING_STRIDE)
-        g->blocks = problem->mapping == LCA_MAPPING_ROWS ? LANES(size[1]) : cover;
+        g->blocks = problem->dims ? MOST(cover, g->blocks) : cover;
     if (problem->mapping == LCA_MAPPING_STRIDE || problem->mapping == LCA_MAPPING_ROWS) {
         lca_lanes team = problem->mapping == LCA_MAPPING_ROWS ? g->threads : g->threads * g->blocks;
         g->body_trips = lca_lanes_up(size[0] / team);

@@ -94,7 +94,7 @@ static const char *words_for(const lca_model *model, const lca_geometry *g, unsi
     bool each = model->inputs->problem.mapping == LCA_MAPPING_EACH;
     if (cause == LCA_CAUSE_FIXED_WORK)
         return fixed_work(model, g);
-    if (each && change(g->blocks * g->threads) < 0.85F)
+    if ((each || g->body_trips[SLOW] <= 1) && change(g->blocks * g->threads) < 0.85F)
         return "fewer threads fall beyond the problem's edge";
     if (cause == LCA_CAUSE_BLOCK_STARTS)
         return "the GPU starts blocks one at a time, and there are fewer to start";
@@ -105,7 +105,8 @@ static const char *words_for(const lca_model *model, const lca_geometry *g, unsi
     if (cause == LCA_CAUSE_LAYOUT && g->dims > 1)
         return "a block of this shape shares more of what it loads";
     if (g->blocks[SLOW] < model->machine.sms && change(g->blocks) > 1)
-        return "the problem is small, and smaller blocks reach more SMs";
+        return each ? "the problem is small, and smaller blocks reach more SMs"
+                    : "more blocks reach more SMs";
     if (cause == LCA_CAUSE_LATENCY && change(g->body_trips) < 1)
         return "more threads share the loop, so more loads are in flight";
     if (cause == LCA_CAUSE_LATENCY && change(g->blocks_per_sm * g->warps) > 1)

@@ -98,6 +98,17 @@ class Code(unittest.TestCase):
         self.assertEqual((answer["safety"], len(offered(answer))), ("unproved", 4))
         self.assertEqual(len(offered(self.ask("counts_trips", "--size 64M --mapping stride"))), 1)
 
+    def test_your_own_grid_is_weighed_too(self) -> None:
+        sparse = self.ask("stride_while", "--block 256 --grid 8 --size 64M")
+        self.assertTrue(4 < sparse["instead"]["gain"] < 200, sparse["instead"])
+        self.assertIn("as 8 blocks of 256 threads", sparse["reason"])
+        unsized = self.ask("stride_while", "--block 256 --grid 8")
+        self.assertIsNone(unsized["instead"])
+        self.assertIn("give --size", unsized["reason"])
+        self.assertIsNone(self.ask("stride_while", "--block 256 --grid 8 --size 2K")["instead"])
+        oversized = self.ask("gather", "--block 256 --grid 1M --size 1000")
+        self.assertIn("1048576 blocks of 256 threads", oversized["reason"])
+
     def test_one_block_is_inferred(self) -> None:
         answer = self.ask("never_reads_its_block", "--size 70001 --top 20")
         self.assertEqual({grid for _, grid in offered(answer)}, {(1, 1, 1)})
