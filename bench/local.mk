@@ -12,7 +12,9 @@ bench_tables = \
 	bench/held-out/h200-times.tsv bench/held-out/h100-40sm-times.tsv \
 	bench/generated/h100.jsonl.xz bench/generated/h100-40sm.jsonl.xz \
 	bench/generated-unseen/h100.jsonl.xz bench/generated-unseen/h100-40sm.jsonl.xz \
-	bench/public-choice/h100.jsonl.xz bench/public-test/h100.jsonl.xz
+	bench/generated-unseen/h200.jsonl.xz \
+	bench/public-choice/h100.jsonl.xz bench/public-choice/h200.jsonl.xz \
+	bench/public-test/h100.jsonl.xz bench/public-test/h200.jsonl.xz
 bench_sources = \
 	bench/harness/shapes.cu bench/harness/trial.cu bench/sweeps/kernels.cu \
 	bench/training/kernels.cu bench/held-out/kernels.cu

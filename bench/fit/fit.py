@@ -29,13 +29,13 @@ FIT_GPUS = ("h100", "h100-40sm")
 # What a case of each set counts for. The training set seeks out awkward layouts, so it says less
 # about what is typical.
 WEIGHTS = {"generated": 1.0, "sweeps": 5.0, "training": 5.0}
-TYPICAL_WEIGHTS = {"sweeps": 4.0, "training": 1.0}
+TYPICAL_WEIGHTS = {"sweeps": 3.0, "training": 1.0}
 SCORED = (*WEIGHTS, "generated-unseen", "held-out", "public-choice")
 
 SOFTNESS = 0.012  # launches predicted this close, in log time, are about equally likely to win
-SHAPE_WEIGHT = 0.25  # of predicting how the good launches of a case compare, beside choosing well
+SHAPE_WEIGHT = 0.15  # of predicting how the good launches of a case compare, beside choosing well
 PRIOR_WEIGHT = 0.0001  # of staying near each physical estimate
-COVERED = 0.83  # of gains in their range here, which leaves four in five on unseen kernels
+COVERED = 0.84  # of gains in their range here, which leaves four in five on unseen kernels
 
 
 def compiled(source: pathlib.Path, ptx: pathlib.Path) -> bytes:
@@ -184,11 +184,14 @@ def fit(recordings: Recordings, names: list[str], logs: Vector, args: argparse.N
         return float(np.average(3 * slow[:, :3].min(1) + 3 * slow.min(1), 0, weights))
 
     if free("hardware"):
-        logs = Objective(with_code, estimates).descend(logs, free("hardware"), args.rounds)
+        objective = Objective(with_code, estimates)
+        logs = objective.descend(logs, free("hardware"), args.rounds // 2)
+        # The slope misses constants that only matter past a threshold.
+        logs = search(lambda at: objective.at(at)[0], logs, free("hardware"), args.rounds // 3)
     typical = Objective(sizes, estimates)
     logs = searched("typical", lambda: typical.at(recordings.model.logs)[0])
     logs = searched("doubt", trials_loss)
-    for group, trial in (("gain", with_code), ("blind", sizes)):
+    for group, trial in (("gain", with_code), ("blind", recordings.trial(WEIGHTS, False))):
         recordings.model.set_constants(logs)
         logs = searched(group, functools.partial(gain_loss, trial, trial.usual_pairs()))
     return logs

@@ -7,7 +7,7 @@ OBJECTS = $(SOURCES:$(ROOT)/%.c=%.o)
 CPPFLAGS = -MMD -MP -D_GNU_SOURCE -DLCA_FITTING -I$(ROOT)/include -I$(ROOT)/src
 CFLAGS = -O1 -fPIC
 
-src/model/%.o: CFLAGS = -O2 -fPIC -march=native -Wno-psabi -DLCA_LANES=16
+src/model/%.o: CFLAGS = -O2 -fPIC -march=native -Wno-psabi -DLCA_LANES=8
 
 harness.so: $(OBJECTS)
 	$(CC) -shared -Wl,-Bsymbolic -o $@ $^ -lm

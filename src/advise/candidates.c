@@ -7,7 +7,7 @@
 #include "base/error.h"
 
 enum { LARGEST_BLOCK = 1024, ODD_SHAPES_WANTED = 48, FEW_SHAPES = 6, MOST_WAVES = 128 };
-enum { LEAST_PART = 4, PARTS_PER_SM = 16 };
+enum { LEAST_PART = 1, PARTS_PER_SM = 32 };
 
 typedef struct listing {
     const lca_inputs *inputs;

@@ -3,6 +3,9 @@
 #include "base/arithmetic.h"
 #include "model/constants.h"
 
+/* How many lines a warp's stores span where merging_warps holds. */
+#define MERGING_LINES 6.0F
+
 typedef struct costing {
     const lca_machine *machine;
     const lca_geometry *geometry;
@@ -44,6 +47,8 @@ static lca_footprint footprint(const costing *c, const lca_stream *stream, bool 
                                    touched.rows};
         return touched;
     }
+    if (stream->by_column)
+        return lca_footprint_of(stream, (lca_lanes[3]){g->warp[0], g->warps, LANES(1)});
     const lca_lanes box[3] = {g->block[0] + stream->reach[0], g->block[1] + stream->reach[1],
                               g->block[2] + stream->reach[2]};
     lca_footprint touched = lca_footprint_of(stream, box);
@@ -99,29 +104,45 @@ static lca_lanes atomic_time(const costing *c, const lca_stream *stream, lca_foo
     return turns * warp.lines * (one / at_once);
 }
 
-static void add_stores(costing *c, const lca_stream *stream, lca_footprint warp)
+/* Stores to one sector leave L1 as one, unless other warps' push the first one out. A block's warps
+ * store at about the same time, and those of other blocks less so. */
+static lca_lanes unmerged_share(const costing *c, lca_footprint warp)
 {
     const lca_geometry *g = c->geometry;
-    lca_lanes runs = c->runs[stream->scope].warps;
-    /* Stores to one sector leave L1 as one, unless other warps' push the first one out. */
-    float merged = stream->footprints * stream->fresh;
-    lca_lanes open = LEAST(g->warps, g->body_warps) *
-                     (1 + lca_fit.open_blocks * (g->resident - 1)) * warp.lines /
-                     lca_fit.open_lines;
-    open *= open;
-    lca_lanes lost = c->without & LCA_CAUSE_CACHE ? LANES(0) : open / (open + 1);
-    lca_lanes sent = runs * (merged + (stream->instructions - merged) * lost);
+    if (c->without & LCA_CAUSE_CACHE)
+        return LANES(0);
+    lca_lanes doublings = lca_fit.merging_blocks * lca_lanes_log2(g->resident) +
+                          lca_fit.merging_edge * lca_lanes_log2(warp.lines / MERGING_LINES);
+    lca_lanes crowd = LEAST(g->warps, g->body_warps) / lca_fit.merging_warps *
+                      lca_lanes_exp2(LEAST(doublings, 30));
+    return crowd * crowd / (crowd * crowd + 1);
+}
+
+static void add_stores(costing *c, uint32_t index, lca_footprint warp)
+{
+    const lca_geometry *g = c->geometry;
+    const lca_stream *stream = &c->workload->streams[index];
+    lca_lanes sent = LANES(stream->footprints * stream->fresh);
+    if (stream->instructions > sent[0])
+        sent += (stream->instructions - sent) * unmerged_share(c, warp);
+    sent *= c->runs[stream->scope].warps;
     c->cost.link += sent * (warp.lines * lca_fit.store_line + warp.sectors * lca_fit.store_sector);
     c->cost.l2 +=
         sent * (warp.lines * lca_fit.l2_store_line + warp.sectors * lca_fit.l2_store_sector);
+    /* Parts of a line that one block stores arrive together, and L2 joins them. */
+    lca_footprint block = c->of_block[index];
+    lca_lanes rest = MOST(1 - block.sectors * LCA_SECTOR / (block.lines * LCA_LINE), 0);
+    lca_lanes parts =
+        MOST(warp.sectors - g->warp[0] * g->warp[1] * g->warp[2] * stream->width / LCA_SECTOR, 0);
+    c->cost.l2 += sent * parts * rest * lca_fit.l2_store_apart;
     if (stream->kind >= LCA_ATOMIC)
         c->cost.atomics += sent * atomic_time(c, stream, warp);
     /* Warps that keep writing parts of one sector take turns at its line. */
     if (stream->rewrites > 0 && stream->stride[0] > 0) {
         lca_lanes writers = LCA_LINE / (g->warp[0] * stream->stride[0]);
-        c->turns = MOST(
-            c->turns, stream->rewrites *
-                          WHERE(writers > 4, lca_fit.part_sector + lca_fit.line_turn * writers, 0));
+        lca_lanes turn = lca_fit.part_sector + lca_fit.line_turn * writers;
+        c->turns = MOST(c->turns,
+                        WHERE(writers > LCA_LINE / (float)LCA_SECTOR, stream->rewrites * turn, 0));
     }
 }
 
@@ -155,11 +176,15 @@ static void add_loads(costing *c, uint32_t index, lca_footprint warp, const cach
     c->cost.l2 +=
         sets * (block.lines * lca_fit.l2_load_line + block.sectors * lca_fit.l2_load_sector);
     /* A warp waits for L2 if any one of its lanes does. */
-    lca_lanes lanes = 1 + (warp.sectors - 1) * (fresh < 1 ? stream->out_of_step : 0);
+    lca_lanes lanes =
+        1 + (LEAST(warp.sectors, stream->phases) - 1) * (fresh < 1 ? stream->out_of_step : 0);
     lca_lanes misses = stream->footprints * LEAST(missed * lanes, 1) *
                        (fetched + (1 - fetched) / g->on_busiest * g->resident);
     c->misses[stream->scope] += misses;
-    c->far_misses[stream->scope] += misses * cache->in_dram;
+    /* Only the first block to ask for an address waits for DRAM. */
+    lca_lanes asked = MOST(sets * block.sectors * g->blocks * LCA_SECTOR, 1);
+    c->far_misses[stream->scope] +=
+        misses * cache->in_dram * LEAST(lca_fit.first_to_ask * stream->bytes / asked, 1);
 }
 
 static void add_streams(costing *c)
@@ -170,7 +195,10 @@ static void add_streams(costing *c)
     for (uint32_t i = 0; i < workload->stream_count; i++)
         c->of_block[i] = footprint(c, &workload->streams[i], true);
     lca_lanes smem = machine->l1_holds_smem ? g->resident * g->smem : LANES(0);
-    lca_lanes l2_bytes = LANES(machine->l2_bytes * lca_fit.usable_l2);
+    /* Each half of L2 copies what its SMs read. The first wave lands on the same SMs at every
+     * launch, so what it reads needs one copy only. */
+    lca_lanes l2_bytes =
+        machine->l2_bytes * (lca_fit.usable_l2 + lca_fit.settled_l2 * g->resident / g->on_busiest);
     lca_lanes live = live_bytes(c);
     lca_lanes uncached = miss_share(LANES(workload->bytes), l2_bytes);
     caching cache = {.l1_bytes = MOST(machine->l1_bytes - smem, 8192) * lca_fit.usable_l1};
@@ -194,7 +222,7 @@ static void add_streams(costing *c)
         if (stream->kind == LCA_LOAD)
             add_loads(c, i, warp, &cache);
         else
-            add_stores(c, stream, warp);
+            add_stores(c, i, warp);
     }
     c->cost.l2 /= machine->l2_ports;
     c->cost.dram /= g->blocks * (machine->bytes_per_cycle * lca_fit.usable_bandwidth);
@@ -215,9 +243,7 @@ static lca_lanes round_trip(const costing *c, int scope)
     float waits = lca_maxf(c->workload->work[scope].waits, 1e-6F);
     lca_lanes to_l2 = LEAST(c->misses[scope] / waits, 1);
     lca_lanes to_dram = LEAST(c->far_misses[scope] / waits, 1);
-    return m->l1_latency * lca_fit.l1_wait +
-           to_l2 * (m->l2_latency * lca_fit.l2_wait) *
-               (1 + lca_fit.slowest_sm * c->geometry->log_busy_sms) +
+    return m->l1_latency * lca_fit.l1_wait + to_l2 * (m->l2_latency * lca_fit.l2_wait) +
            to_dram * (lca_maxf(m->dram_latency - m->l2_latency, 0) * lca_fit.dram_wait);
 }
 

@@ -58,7 +58,8 @@ void lca_geometry_of(const lca_model *model, const lca_candidate *candidates, si
     if (problem->mapping == LCA_MAPPING_STRIDE || problem->mapping == LCA_MAPPING_ROWS) {
         lca_lanes team = problem->mapping == LCA_MAPPING_ROWS ? g->threads : g->threads * g->blocks;
         g->body_trips = lca_lanes_up(size[0] / team);
-        g->heaviest = LANES(1);
+        /* Where a thread covers several elements, the grid's last blocks may have none. */
+        g->heaviest = MOST(team / MOST(size[0], g->threads), 1);
     }
     g->body_warps = working_warps / g->blocks;
     g->on_busiest = lca_lanes_up(g->blocks / model->machine.sms);
@@ -101,11 +102,19 @@ lca_runs lca_scope_runs(const lca_geometry *g, const lca_workload *workload, int
 }
 
 /* A run of bytes that starts anywhere straddles more granules than one that is aligned. */
-static inline lca_lanes granules(lca_lanes run, float alignment, float granule)
+static inline lca_lanes straddled(lca_lanes run, float alignment, float granule)
 {
     if (alignment >= granule)
         return lca_lanes_up(run / granule);
     return MOST((run + granule - LEAST(alignment, run)) / granule, 1);
+}
+
+static inline lca_lanes granules(lca_lanes run, const lca_stream *stream, float granule)
+{
+    lca_lanes aligned = straddled(run, stream->alignment, granule);
+    if (stream->misaligned == 0)
+        return aligned;
+    return aligned + stream->misaligned * (straddled(run, stream->width, granule) - aligned);
 }
 
 lca_footprint lca_footprint_of(const lca_stream *stream, const lca_lanes box[3])
@@ -128,6 +137,6 @@ lca_footprint lca_footprint_of(const lca_stream *stream, const lca_lanes box[3])
         line_run += WHERE(shares_lines, (count - 1) * stride, 0);
         rows *= WHERE(shares_lines, 1, count);
     }
-    return (lca_footprint){runs * granules(run, stream->alignment, LCA_SECTOR),
-                           rows * granules(line_run, stream->alignment, LCA_LINE), rows};
+    return (lca_footprint){runs * granules(run, stream, LCA_SECTOR),
+                           rows * granules(line_run, stream, LCA_LINE), rows};
 }

@@ -72,8 +72,10 @@ static float trips_scale(const lca_model *model)
 static void add_assumptions(lca_model *model, const lca_traits *traits)
 {
     enum { SOME, FEW, MANY, LENGTHS };
-    static const uint8_t lengths_met[LCA_LOCALITIES] = {1 << SOME, 1 << FEW | 1 << MANY,
-                                                        1 << SOME | 1 << FEW, 1 << SOME};
+    static const uint8_t lengths_met[LCA_LOCALITIES] = {[LCA_IN_ORDER] = 1 << SOME,
+                                                        [LCA_NEARBY] = 1 << FEW | 1 << MANY,
+                                                        [LCA_WIDE] = 1 << SOME | 1 << FEW,
+                                                        [LCA_SCATTERED] = 1 << SOME};
     const float trips[] = {lca_fit.some_trips, lca_fit.few_trips, lca_fit.many_trips};
     const float trip_odds[] = {1, lca_fit.odds_few, lca_fit.odds_many};
     const float locality_odds[] = {1, lca_fit.odds_nearby, lca_fit.odds_wide,

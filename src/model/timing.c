@@ -66,6 +66,13 @@ static lca_lanes launch_time(const lca_machine *machine, const lca_geometry *g,
                  1e30F);
 }
 
+/* Of so many sizes that are no power of two, one often looks best by the model's error alone. */
+static inline lca_lanes handicap_of(const lca_geometry *g)
+{
+    lca_mask is_power = ((lca_mask)g->threads & 0x7fffff) == 0;
+    return WHERE(is_power, 0, lca_fit.unusual);
+}
+
 void lca_model_time(const lca_model *model, lca_candidate *candidates, size_t count,
                     unsigned without, float (*log_times)[LCA_MAX_SCENARIOS])
 {
@@ -74,13 +81,12 @@ void lca_model_time(const lca_model *model, lca_candidate *candidates, size_t co
         lca_geometry geometry;
         lca_lanes mean = LANES(0);
         lca_geometry_of(model, candidates + first, lanes, &geometry);
+        lca_lanes handicap = handicap_of(&geometry);
         for (size_t s = 0; s < model->scenario_count; s++) {
             const lca_workload *workload = &model->scenarios[s];
             lca_block_cost cost = lca_block_cost_of(&model->machine, &geometry, workload, without);
             lca_lanes logs =
-                lca_lanes_log2(launch_time(&model->machine, &geometry, &cost, without));
-            logs += WHERE(geometry.log_threads - lca_lanes_up(geometry.log_threads - 0.99F) > 0.01F,
-                          lca_fit.unusual, 0);
+                handicap + lca_lanes_log2(launch_time(&model->machine, &geometry, &cost, without));
             mean += workload->weight * logs;
             for (size_t lane = 0; log_times && lane < lanes; lane++)
                 log_times[first + lane][s] = logs[lane];

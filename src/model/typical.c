@@ -43,17 +43,20 @@ static void add_crosswise_body(const lca_inputs *inputs, lca_traits *traits)
 
 static void add_body(const lca_inputs *inputs, int kind, lca_traits *traits)
 {
-    float overlap = inputs->problem.mapping == LCA_MAPPING_STRIDE ? 0.5F : 1;
+    uint32_t mapping = inputs->problem.mapping;
+    float waits = mapping == LCA_MAPPING_STRIDE ? lca_fit.typical_waits
+                  : mapping == LCA_MAPPING_ROWS ? lca_fit.typical_row_waits
+                                                : 1;
     if (kind == CROSSWISE) {
         add_crosswise_body(inputs, traits);
     } else if (kind == MEDIUM) {
         add_region(traits, (lca_region){.instructions = lca_fit.typical_instructions,
-                                        .memory_waits = 2 * overlap});
+                                        .memory_waits = 2 * waits});
         lca_access *stencil = add_access(traits, LCA_LOAD, 4 * (float)inputs->block_dims + 1);
         for (uint32_t axis = 0; axis < inputs->block_dims && axis < 3; axis++)
             stencil->reach[axis] = 2;
     } else {
-        add_region(traits, (lca_region){.instructions = 16, .memory_waits = overlap});
+        add_region(traits, (lca_region){.instructions = 16, .memory_waits = waits});
         add_access(traits, LCA_LOAD, 2);
     }
     if (kind != CROSSWISE && kind != REDUCTION)
@@ -118,13 +121,19 @@ static float odds_of(const lca_inputs *inputs, int kind)
     case LIGHT:
         return 1 / (bulk * bulk);
     case MEDIUM:
-        return lca_fit.typical_medium;
+        return inputs->block_dims > 1 ? lca_fit.typical_stencil : lca_fit.typical_medium;
     case HEAVY:
-        return mapping == LCA_MAPPING_ROWS ? 0 : lca_fit.typical_heavy * bulk * bulk;
+        return mapping == LCA_MAPPING_ROWS
+                   ? 0
+                   : (inputs->block_dims > 1 ? lca_fit.typical_product : lca_fit.typical_heavy) *
+                         bulk * bulk;
     case CROSSWISE:
         if (mapping != LCA_MAPPING_EACH)
             return 0;
-        return inputs->block_dims == 1 ? lca_fit.typical_row_walk : lca_fit.typical_transposed;
+        if (inputs->block_dims == 1)
+            return lca_fit.typical_row_walk;
+        return inputs->block_dims == 2 ? lca_fit.typical_transposed / __builtin_sqrtf(bulk)
+                                       : lca_fit.typical_permuted;
     default:
         if (mapping == LCA_MAPPING_STRIDE)
             return lca_fit.typical_reduction * (shares ? 4 : lca_fit.typical_warp_reduction);

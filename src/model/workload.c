@@ -141,8 +141,11 @@ static void settle_known_stride(int32_t stride, int axis, lca_stream *stream)
     if (bytes > sizeof(float))
         *(bytes < LCA_LINE && !axis ? &stream->line_banks : &stream->row_banks) =
             shared_banks(stride);
-    if (stride % LCA_SECTOR)
+    if (stride % LCA_SECTOR) {
+        uint32_t offset = (uint32_t)(stride % LCA_SECTOR + LCA_SECTOR);
         stream->out_of_step = 1;
+        stream->phases = lca_maxf(stream->phases, LCA_SECTOR / (float)(offset & -offset));
+    }
     if (stride && stream->reach[axis] > 0)
         stream->alignment = lca_minf(stream->alignment, bytes);
 }
@@ -166,12 +169,15 @@ static void settle_strides(const settling *s, const lca_access *access, const lc
         } else if (stride == LCA_STRIDE_PARAMETER) {
             stream->stride[axis] = row;
             stream->row_banks = aligned;
+            stream->misaligned = lca_minf(lca_fit.misaligned, 1);
             stream->line_banks = axis ? stream->line_banks : aligned;
             stream->out_of_step = lca_maxf(stream->out_of_step, 1 - aligned);
+            stream->phases = lca_maxf(lca_fit.phases, 1);
             row = FAR;
         } else {
             stream->stride[axis] = locality == LCA_SCATTERED ? FAR : near;
             stream->out_of_step = 1;
+            stream->phases = LCA_SECTOR;
             near = FAR;
         }
     }
@@ -188,6 +194,10 @@ static void settle_strides(const settling *s, const lca_access *access, const lc
             stream->window =
                 (locality == LCA_WIDE ? lca_fit.wide_reach : lca_fit.nearby_reach) * stream->width;
     }
+    stream->by_column = s->inputs->problem.mapping == LCA_MAPPING_WARPS &&
+                        stream->stride[0] >= LCA_LINE && access->stride[0] != LCA_STRIDE_UNKNOWN;
+    if (stream->by_column)
+        stream->stride[1] = stream->width;
     if (stream->slant > 0)
         stream->alignment = stream->width;
     sort_axes(stream);
@@ -295,7 +305,7 @@ static bool lie_alike(const lca_stream *a, const lca_stream *b)
     bool alike = a->kind == b->kind && a->scope == b->scope && a->width == b->width &&
                  a->same_for_blocks == b->same_for_blocks && a->reread == b->reread &&
                  a->window == b->window && a->slant == b->slant && a->rewrites == b->rewrites &&
-                 a->fresh == b->fresh;
+                 a->fresh == b->fresh && a->misaligned == b->misaligned;
     for (int axis = 0; axis < 3; axis++)
         alike = alike && a->stride[axis] == b->stride[axis] && a->reach[axis] == b->reach[axis];
     return alike;

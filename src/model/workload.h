@@ -20,16 +20,19 @@ typedef struct lca_stream {
     bool star;            /* A stencil with fewer points than the box that it reaches over. */
     bool reread;          /* A further pass over what the block has loaded. */
     bool same_for_blocks; /* Blocks along x touch the same addresses. */
+    bool by_column;       /* Each warp walks a column, beside those of the next warps. */
     float width;
     float stride[3];
     float reach[3];
-    float window;    /* If not 0, each lane lands anywhere within this many bytes of its place. */
-    float slant;     /* If not 0, the rows that one step along x crosses, as in a turned image. */
-    float rewrites;  /* Of a store that every trip of a loop makes to one place: the trips. */
-    float alignment; /* Bytes that each row's start is a multiple of. */
-    float row_banks; /* How far a warp's rows, and the lines of one row, share L1's banks. */
+    float window;     /* If not 0, each lane lands anywhere within this many bytes of its place. */
+    float slant;      /* If not 0, the rows that one step along x crosses, as in a turned image. */
+    float rewrites;   /* Of a store that every trip of a loop makes to one place: the trips. */
+    float alignment;  /* Bytes that each row's start is a multiple of. */
+    float misaligned; /* The odds, from 0 to 1, that rows start anywhere after all. */
+    float row_banks;  /* How far a warp's rows, and the lines of one row, share L1's banks. */
     float line_banks;
     float out_of_step;  /* How far the lanes of a loop come to a new sector on different trips. */
+    float phases;       /* The most such trips, where they do. */
     float instructions; /* Per run of the scope. */
     float footprints;   /* How many separate sets of addresses those touch... */
     float fresh;        /* ...and the share of them that no earlier trip touched. */

@@ -176,6 +176,20 @@ static ptx_value drifting(ptx_values *pool, const ptx_loop *loop, ptx_reliance o
     return lca_value_opaque(pool, on);
 }
 
+/* An index is often carried twice, in 32 bits and widened, and only one copy is advanced. */
+static const carried *original_of(ptx_values *pool, const carried *all, uint32_t count,
+                                  const carried *each)
+{
+    if (!each->after || depends_on(each->after, ON_CARRIED(each->phi)) ||
+        !lca_values_spend(pool, count))
+        return each;
+    for (const carried *other = all; other < all + count; other++)
+        if (other->start == each->start && other->after == each->after &&
+            lca_value_coefficient(other->after, other->before) == 1)
+            return other;
+    return each;
+}
+
 static ptx_value value_on_any_trip(evaluator *e, const ptx_loop *loop, const carried *each,
                                    uint64_t by_thread)
 {
@@ -245,7 +259,8 @@ static void run_loop(evaluator *e, const ptx_loop *loop)
         all[i].after = e->merged[all[i].phi];
     uint64_t by_thread = carried_by_thread(all, count);
     for (uint32_t i = 0; i < count; i++)
-        machine->values[all[i].phi] = value_on_any_trip(e, loop, &all[i], by_thread);
+        machine->values[all[i].phi] = value_on_any_trip(
+            e, loop, original_of(e->analysis->pool, all, count, &all[i]), by_thread);
     run_nodes(e, loop);
     if (scatters(e, loop))
         machine->scattered |= ON_LOOP(loop->index);
