@@ -114,8 +114,7 @@ def advisor(args: argparse.Namespace) -> Policy:
         size = "x".join(str(case[k]) for k in ("nx", "ny", "nz")[: case["dims"]])
         command = [
             args.cli,
-            "--gpu",
-            GPUS[args.gpu][0],
+            *(["--device", args.device] if args.device else ["--gpu", GPUS[args.gpu][0]]),
             "--sms",
             str(case["sms"]),
             "--size",
@@ -176,6 +175,7 @@ def main() -> None:
     parser.add_argument(
         "--code", help="kernels.cu compiled for sm_90, or for a public set the folder of its PTX"
     )
+    parser.add_argument("--device", help="advise for this device file, such as a calibrated one")
     parser.add_argument("--gpu", default="h100", choices=GPUS)
     parser.add_argument(
         "--top", type=int, default=1, help="score the best of the first TOP launches"

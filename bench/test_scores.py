@@ -10,8 +10,8 @@ import score
 
 # The least geomean on every recorded GPU: from sizes, from code, and from eight trials.
 FLOORS = {
-    "sweeps": (0.925, 0.96, 0.99),
-    "held-out": (0.87, 0.95, 0.985),
+    "sweeps": (0.94, 0.975, 0.99),
+    "held-out": (0.875, 0.965, 0.985),
 }
 
 
@@ -24,7 +24,11 @@ class Scores(unittest.TestCase):
             for gpu in score.GPUS:
                 with self.subTest(name, gpu=gpu):
                     args = argparse.Namespace(
-                        cli=os.environ["LCADVISE"], gpu=gpu, top=top, code=read_code and str(code)
+                        cli=os.environ["LCADVISE"],
+                        gpu=gpu,
+                        device=None,
+                        top=top,
+                        code=read_code and str(code),
                     )
                     cases = score.load(pathlib.Path(__file__).parent / name, gpu)
                     mean = score.report(f"{name} {gpu}", score.advisor(args), cases)

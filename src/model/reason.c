@@ -12,11 +12,15 @@ static float gap_without(const lca_model *model, lca_candidate pair[2], unsigned
     return lca_maxf(pair[SLOW].microseconds / pair[FAST].microseconds - 1, 0);
 }
 
-static unsigned chief_cause(const lca_model *model, lca_candidate pair[2])
+/* The first of those that do equally well. Leaving the layout out makes all memory cheap, which
+ * closes other causes' gaps too, so it comes first only where the warps differ in shape. */
+static unsigned chief_cause(const lca_model *model, lca_candidate pair[2], bool by_layout)
 {
     unsigned chief = 0;
     float narrowest = gap_without(model, pair, 0) * 0.9F;
-    for (unsigned cause = 1; cause <= LCA_CAUSE_CACHE && narrowest > 0; cause *= 2) {
+    for (unsigned next = by_layout ? 1 : 2; next <= 2 * LCA_CAUSE_CACHE && narrowest > 0;
+         next *= 2) {
+        unsigned cause = next > LCA_CAUSE_CACHE ? LCA_CAUSE_LAYOUT : next;
         float gap = gap_without(model, pair, cause);
         if (gap < narrowest) {
             chief = cause;
@@ -61,7 +65,12 @@ static bool tell_layout(const lca_model *model, const lca_geometry *g, lca_text 
     }
     if (shrunk == grown)
         return false;
-    if (stream)
+    if (g->dims == 1 && (!stream || change(g->warp[0]) > 1))
+        return false;
+    if (g->dims == 1)
+        lca_text_add(clause, "%s are strided, so part of a warp has fewer lines to wait for",
+                     kinds[stream->kind]);
+    else if (stream)
         lca_text_add(clause, "%s are strided along %c, so warps lie along %c", kinds[stream->kind],
                      "xyz"[shrunk], "xyz"[grown]);
     else if (model->from_traits)
@@ -89,6 +98,17 @@ static const char *fixed_work(const lca_model *model, const lca_geometry *g)
     return "work that is done once a block or tile is done less often";
 }
 
+static const char *cache_use(const lca_workload *workload, const lca_geometry *g)
+{
+    for (const lca_stream *stream = workload->streams;
+         stream < workload->streams + workload->stream_count; stream++)
+        if (stream->kind == LCA_STORE &&
+            stream->instructions > stream->footprints * stream->fresh &&
+            lca_footprint_of(stream, g->warp).lines[SLOW] > 2)
+            return "fewer warps store at once, so L1 can join the parts of each sector";
+    return "what the resident blocks read again stays in cache";
+}
+
 static const char *words_for(const lca_model *model, const lca_geometry *g, unsigned cause)
 {
     bool each = model->inputs->problem.mapping == LCA_MAPPING_EACH;
@@ -101,9 +121,11 @@ static const char *words_for(const lca_model *model, const lca_geometry *g, unsi
     if (cause == LCA_CAUSE_DIVERGENCE)
         return "threads loop for different lengths, and those of a squarer warp differ less";
     if (cause == LCA_CAUSE_CACHE)
-        return "what the resident blocks read again stays in cache";
+        return cache_use(&model->scenarios[0], g);
     if (cause == LCA_CAUSE_LAYOUT && g->dims > 1)
         return "a block of this shape shares more of what it loads";
+    if (cause == LCA_CAUSE_LAYOUT && change(g->threads) > 1 && change(g->busy_sms) <= 1)
+        return "a larger block shares more of what it loads";
     if (g->blocks[SLOW] < model->machine.sms && change(g->blocks) > 1)
         return each ? "the problem is small, and smaller blocks reach more SMs"
                     : "more blocks reach more SMs";
@@ -124,7 +146,8 @@ void lca_model_compare(const lca_model *model, const lca_candidate *faster,
     lca_candidate pair[] = {*faster, *slower};
     lca_geometry geometry;
     lca_geometry_of(model, pair, 2, &geometry);
-    unsigned cause = chief_cause(model, pair);
+    bool by_layout = change(geometry.warp[0]) != 1 || change(geometry.warp[1]) != 1;
+    unsigned cause = chief_cause(model, pair, by_layout);
     if (cause != LCA_CAUSE_LAYOUT || !tell_layout(model, &geometry, clause))
         lca_text_add(clause, "%s", words_for(model, &geometry, cause));
 }

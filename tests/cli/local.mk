@@ -6,6 +6,7 @@ command_tests = \
 	tests/cli/test_launches.py \
 	tests/cli/test_manuals.py \
 	tests/cli/test_sarif.py \
+	tests/cli/test_speed.py \
 	tests/cli/test_surroundings.py \
 	tests/cli/test_toolchain.py \
 	tests/cli/test_usage.py

@@ -14,7 +14,7 @@ from pathlib import Path
 DATA = Path(os.environ["top_srcdir"]) / "tests/data/ptx"
 SHOW = Path(os.environ["top_builddir"]) / "tests/ptx/profile/show_traits"
 OTHER_BUILDS = [["-G"], ["-lineinfo", "-use_fast_math"]]
-NOT_ABOUT_THE_LAUNCH = re.compile(r" (halo=\d+|index32|index64|dynamic_smem)")
+NOT_ABOUT_THE_LAUNCH = re.compile(r" (halo=\d+|per_trip=\d+|index32|index64|dynamic_smem)")
 
 
 def expectations(source):
