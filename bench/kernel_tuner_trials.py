@@ -23,6 +23,8 @@ TRIALS = 8
 def trials(strategy: str, case: score.Case) -> score.Launches:
     strides = case["mapping"] == "stride"
     times = {(*launch[:3], launch[3] * strides): us for launch, us in case["times"].items()}
+    if len(times) <= TRIALS:
+        return [(launch[:3], launch[3]) for launch in case["times"]]
     values = {name: sorted(set(column)) for name, column in zip(NAMES, zip(*times))}
     recording = {
         "device_name": case["card"],
@@ -49,7 +51,7 @@ def trials(strategy: str, case: score.Case) -> score.Launches:
             [],
             values,
             restrictions=[f"({', '.join(NAMES)}) in {set(times)}"],
-            strategy=strategy if len(times) > TRIALS else "brute_force",
+            strategy=strategy,
             strategy_options={"max_fevals": TRIALS},
             cache=file.name,
             simulation_mode=True,
@@ -64,7 +66,16 @@ def main() -> None:
     parser.add_argument("data", type=pathlib.Path, help="the folder of a set of kernels")
     parser.add_argument("--gpu", default="h100", choices=score.GPUS)
     parser.add_argument(
-        "--strategies", nargs="+", default=["random_sample", "genetic_algorithm", "dual_annealing"]
+        "--strategies",
+        nargs="+",
+        default=[
+            "random_sample",
+            "greedy_ils",
+            "pso",
+            "simulated_annealing",
+            "dual_annealing",
+            "genetic_algorithm",
+        ],
     )
     args = parser.parse_args()
     warnings.simplefilter("ignore")

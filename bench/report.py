@@ -48,16 +48,14 @@ def text(x: float, y: float, content: str, attributes: str = "") -> str:
     return f'<text x="{x:.0f}" y="{y:.0f}" {attributes}>{html.escape(content)}</text>'
 
 
-def panel(rows: list[Row], kernel_set: str, left: int) -> list[str]:
-    kernels = len({r["kernel"] for r in rows if r["set"] == kernel_set})
-    bottom = TOP + ROW_HEIGHT * len(POLICIES)
-    parts = [text(left, TOP - 10, f"{SETS[kernel_set]} ({kernels})", 'font-weight="bold"')]
+def panel(title: str, means: dict[str, float], left: int) -> list[str]:
+    bottom = TOP + ROW_HEIGHT * len(means)
+    parts = [text(left, TOP - 10, title, 'font-weight="bold"')]
     for tick in (0, 0.25, 0.5, 0.75, 1):
         x = left + tick * PANEL_WIDTH
         parts.append(f'<path d="M{x} {TOP}V{bottom}" stroke="#ccc"/>')
         parts.append(text(x, bottom + 16, f"{tick:g}", 'text-anchor="middle"'))
-    for index, (policy, label) in enumerate(POLICIES.items()):
-        mean = statistics.geometric_mean(scores(rows, kernel_set, policy))
+    for index, (label, mean) in enumerate(means.items()):
         fill, ink = ("#0b5394", "#fff") if "lcadvise" in label else ("#bbb", "#000")
         y, width = TOP + index * ROW_HEIGHT + 4, mean * PANEL_WIDTH
         parts.append(f'<rect x="{left}" y="{y}" width="{width:.1f}" height="20" fill="{fill}"/>')
@@ -67,9 +65,11 @@ def panel(rows: list[Row], kernel_set: str, left: int) -> list[str]:
     return parts
 
 
-def chart(gpu: str, rows: list[Row]) -> str:
-    width = LABELS_WIDTH + len(SETS) * (PANEL_WIDTH + PANEL_GAP)
-    height = TOP + ROW_HEIGHT * len(POLICIES) + 48
+def chart(gpu: str, panels: dict[str, dict[str, float]]) -> str:
+    """Each panel has a title, and a score under each of the same labels."""
+    labels = next(iter(panels.values()))
+    width = LABELS_WIDTH + len(panels) * (PANEL_WIDTH + PANEL_GAP)
+    height = TOP + ROW_HEIGHT * len(labels) + 48
     parts = [
         (
             f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
@@ -77,18 +77,14 @@ def chart(gpu: str, rows: list[Row]) -> str:
         ),
         f'<rect width="{width}" height="{height}" fill="#fff"/>',
         text(12, 26, f"Speed of the chosen launch, measured on {gpu}", 'font-size="17"'),
-        text(
-            LABELS_WIDTH,
-            height - 10,
-            "Geometric mean over kernels and sizes; 1 is the best launch of an exhaustive search",
-        ),
+        text(12, height - 10, "Geometric mean over kernels and sizes; 1 is the best launch found"),
     ]
-    for index, label in enumerate(POLICIES.values()):
+    for index, label in enumerate(labels):
         parts.append(
             text(LABELS_WIDTH - 10, TOP + index * ROW_HEIGHT + 19, label, 'text-anchor="end"')
         )
-    for index, name in enumerate(SETS):
-        parts += panel(rows, name, LABELS_WIDTH + index * (PANEL_WIDTH + PANEL_GAP))
+    for index, (title, means) in enumerate(panels.items()):
+        parts += panel(title, means, LABELS_WIDTH + index * (PANEL_WIDTH + PANEL_GAP))
     return "\n".join([*parts, "</svg>\n"])
 
 
@@ -100,7 +96,14 @@ def main() -> None:
     title, *lines = args.table.read_text(encoding="utf-8").splitlines()
     gpu, rows = title.lstrip("# "), list(csv.DictReader(lines, delimiter="\t"))
     print_summary(gpu, rows)
-    args.chart.write_text(chart(gpu, rows), encoding="utf-8")
+    panels = {
+        title: {
+            label: statistics.geometric_mean(scores(rows, name, policy))
+            for policy, label in POLICIES.items()
+        }
+        for name, title in SETS.items()
+    }
+    args.chart.write_text(chart(gpu, panels), encoding="utf-8")
 
 
 if __name__ == "__main__":

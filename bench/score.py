@@ -16,6 +16,8 @@ import subprocess
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from report import POLICIES, chart
+
 Case = dict[str, Any]  # a row of cases.tsv, with its "times" and "sms"
 Block = tuple[int, ...]
 Launches = list[tuple[Block, int]]  # each with its grid width
@@ -164,7 +166,7 @@ def report(name: str, policy: Policy, cases: list[Case], worst: int = 0) -> floa
         )
     mean = math.exp(sum(math.log(s) for s, _ in scores) / len(scores))
     print(
-        f"{name:10} geomean {mean:.3f}  p10 {scores[len(scores) // 10][0]:.3f}  worst {scores[0][0]:.3f}"
+        f"{name:28} geomean {mean:.3f}  p10 {scores[len(scores) // 10][0]:.3f}  worst {scores[0][0]:.3f}"
     )
     return mean
 
@@ -181,6 +183,7 @@ def main() -> None:
         "--top", type=int, default=1, help="score the best of the first TOP launches"
     )
     parser.add_argument("--worst", type=int, default=0, help="list this many of the worst cases")
+    parser.add_argument("--chart", type=pathlib.Path, help="also draw the scores in this SVG file")
     parser.add_argument("--at-least", type=float, default=0, help="exit 1 below this geomean")
     parser.add_argument(
         "--data",
@@ -190,12 +193,21 @@ def main() -> None:
     )
     args = parser.parse_args()
     cases = load(args.data, args.gpu)
-    report("nvidia", nvidia, cases)
-    report("textbook", fixed((256, 1, 1), (16, 16, 1), (8, 8, 8)), cases)
-    report("expert", fixed((256, 1, 1), (32, 8, 1), (32, 8, 1), 8), cases)
+    policies = {
+        POLICIES["nvidia"]: nvidia,
+        POLICIES["textbook"]: fixed((256, 1, 1), (16, 16, 1), (8, 8, 8)),
+        POLICIES["expert"]: fixed((256, 1, 1), (32, 8, 1), (32, 8, 1), 8),
+    }
     if "authors" in cases[0]:
-        report("authors", authors, cases)
-    if args.cli and report("lcadvise", advisor(args), cases, args.worst) < args.at_least:
+        policies["the authors' launches"] = authors
+    means = {label: report(label, policy, cases) for label, policy in policies.items()}
+    label = POLICIES["code" if args.code else "sizes"]
+    if args.cli:
+        means[label] = report(label, advisor(args), cases, args.worst)
+    if args.chart:
+        title = "Other authors' kernels" if "authors" in cases[0] else args.data.name
+        args.chart.write_text(chart(args.gpu.upper(), {title: means}), encoding="utf-8")
+    if args.cli and means[label] < args.at_least:
         raise SystemExit(1)
 
 

@@ -86,7 +86,7 @@ class Trial:
 
     def pack(self, tried: list[Launch], repeats: list[int]) -> Any:
         rows = [(*t.grid, *t.block, self.case.smem(t.block), n) for t, n in zip(tried, repeats)]
-        return (ctypes.c_uint * 8 * len(rows))(*rows)
+        return (ctypes.c_uint * (8 * len(rows)))(*(number for row in rows for number in row))
 
     def time(self, tried: list[Launch], repeats: list[int], replays: int) -> list[float]:
         us = (ctypes.c_double * len(tried))()

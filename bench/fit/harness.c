@@ -90,6 +90,11 @@ void fit_predict(const fit_case *const *cases, size_t count, float *microseconds
     }
 }
 
+static bool is_same(const lca_candidate *a, const lca_candidate *b)
+{
+    return !memcmp(a->block, b->block, sizeof a->block) && a->stride_blocks == b->stride_blocks;
+}
+
 /* Writes which candidates are each case's first eight choices. */
 void fit_choose(const fit_case *const *cases, size_t count, int32_t (*indices)[8])
 {
@@ -98,7 +103,7 @@ void fit_choose(const fit_case *const *cases, size_t count, int32_t (*indices)[8
         rank(cases[n]);
         size_t found = lca_choose(&ranking, LCA_COUNT(chosen), chosen);
         for (size_t k = 0; k < found; k++)
-            while (memcmp(&ranking.list.candidates[indices[n][k]], &chosen[k], sizeof *chosen) != 0)
+            while (!is_same(&ranking.list.candidates[indices[n][k]], &chosen[k]))
                 indices[n][k]++;
     }
 }

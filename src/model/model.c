@@ -96,7 +96,7 @@ static void add_typical_kernels(lca_model *model)
 {
     lca_traits traits;
     for (int kind = 0; kind < LCA_TYPICAL_KINDS; kind++) {
-        float odds = lca_typical_traits(model->inputs, kind, &traits);
+        float odds = lca_typical_traits(model->inputs, model->size[0], kind, &traits);
         add_scenario(model, &traits, (lca_assumption){.trips = lca_fit.typical_trips}, odds);
     }
 }

@@ -111,7 +111,7 @@ static void add_cooperation(const lca_inputs *inputs, int kind, lca_traits *trai
     }
 }
 
-static float odds_of(const lca_inputs *inputs, int kind)
+static float odds_of(const lca_inputs *inputs, float width, int kind)
 {
     uint32_t mapping = inputs->problem.mapping;
     /* Registers grow with what a kernel keeps in flight. */
@@ -130,8 +130,9 @@ static float odds_of(const lca_inputs *inputs, int kind)
     case CROSSWISE:
         if (mapping != LCA_MAPPING_EACH)
             return 0;
+        /* A problem of few threads is only worth a GPU if each has much to do. */
         if (inputs->block_dims == 1)
-            return lca_fit.typical_row_walk;
+            return lca_fit.typical_row_walk * (1 + lca_fit.typical_rows / lca_maxf(width, 1024));
         return inputs->block_dims == 2 ? lca_fit.typical_transposed / __builtin_sqrtf(bulk)
                                        : lca_fit.typical_permuted;
     default:
@@ -145,11 +146,11 @@ static float odds_of(const lca_inputs *inputs, int kind)
     }
 }
 
-float lca_typical_traits(const lca_inputs *inputs, int kind, lca_traits *traits)
+float lca_typical_traits(const lca_inputs *inputs, float width, int kind, lca_traits *traits)
 {
     traits->region_count = traits->access_count = 0;
     traits->halo = inputs->problem.halo;
     add_body(inputs, kind, traits);
     add_cooperation(inputs, kind, traits);
-    return odds_of(inputs, kind);
+    return odds_of(inputs, width, kind);
 }

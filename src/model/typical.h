@@ -6,8 +6,8 @@
 
 enum { LCA_TYPICAL_KINDS = 5 };
 
-/* Sets `traits` to one kind of kernel with the inputs' resources. Returns its odds, or 0 if it
- * does not suit the mapping. */
-float lca_typical_traits(const lca_inputs *inputs, int kind, lca_traits *traits);
+/* Sets `traits` to one kind of kernel with the inputs' resources, and `width` threads along x.
+ * Returns its odds, or 0 if it does not suit the mapping. */
+float lca_typical_traits(const lca_inputs *inputs, float width, int kind, lca_traits *traits);
 
 #endif
