@@ -10,7 +10,7 @@ bench_tables = \
 	bench/training/h200-times.tsv bench/training/h100-40sm-times.tsv \
 	bench/held-out/cases.tsv bench/held-out/h100-times.tsv \
 	bench/held-out/h200-times.tsv bench/held-out/h100-40sm-times.tsv \
-	bench/calibrated/h100.json \
+	bench/calibrated/h100.json bench/calibrated/h200.json \
 	bench/generated/h100.jsonl.xz bench/generated/h100-40sm.jsonl.xz \
 	bench/generated-unseen/h100.jsonl.xz bench/generated-unseen/h100-40sm.jsonl.xz \
 	bench/generated-unseen/h200.jsonl.xz \
