@@ -21,8 +21,8 @@ void check(cudaError_t status)
 {
     if (status == cudaSuccess)
         return;
-    fprintf(stderr, "CUDA: %s\n", cudaGetErrorString(status));
     bool no_gpu = status == cudaErrorNoDevice || status == cudaErrorInsufficientDriver;
+    fprintf(stderr, "%s: %s\n", no_gpu ? "This needs a GPU" : "CUDA", cudaGetErrorString(status));
     exit(no_gpu ? 77 : 1);
 }
 

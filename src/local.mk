@@ -10,7 +10,7 @@ src_libreport_la_SOURCES = $(report_sources)
 lib_LTLIBRARIES += src/liblcadvise.la
 src_liblcadvise_la_SOURCES =
 src_liblcadvise_la_LIBADD = src/libcore.la
-src_liblcadvise_la_LDFLAGS = -version-info $(library_version) \
+src_liblcadvise_la_LDFLAGS = -version-info $(library_version) -Wl,-z,defs \
 	-Wl,--version-script=$(top_srcdir)/src/liblcadvise.sym
 library_scripts = src/liblcadvise.sym src/liblcadvise-io.sym src/liblcadvise-io.ld
 # libtool fixes the install folder when it links, and the .pc file changes when that folder does.
