@@ -177,13 +177,16 @@ static lca_status keep_inputs(lca_builder *builder, const lca_device *device,
     lca_status status = LCA_IMPORT(lca_kernel, &kernel, theirs);
     if (status != LCA_OK)
         return status;
+    lca_traits *traits = NULL;
+    if ((kernel.traits || code) && !(traits = lca_builder_allocate(builder, sizeof *traits)))
+        return LCA_FAIL_MEMORY();
     if (kernel.traits) {
-        status = lca_traits_import(&builder->traits, kernel.traits);
+        status = lca_traits_import(traits, kernel.traits);
     } else if (code) {
-        builder->traits = code->traits;
-        builder->traits.flags |= LCA_TRAITS_GUESSED;
+        *traits = code->traits;
+        traits->flags |= LCA_TRAITS_GUESSED;
     }
-    kernel.traits = kernel.traits || code ? &builder->traits : NULL;
+    kernel.traits = traits;
     if (kernel.name)
         kernel.name = lca_builder_print(builder, "%s", kernel.name);
     if (kernel.arch)

@@ -12,7 +12,6 @@ typedef struct lca_allocation lca_allocation;
 typedef struct lca_builder {
     lca_advice advice; /* First, so that lca_advice_free() finds the rest. */
     lca_inputs inputs;
-    lca_traits traits;
     lca_working working; /* Of the first choice, or of the block that could not run. */
     lca_violation violation;
     const lca_note *notes[LCA_MAX_NOTES];

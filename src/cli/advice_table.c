@@ -13,7 +13,7 @@ enum { MOST_REMARKS = 16, LONGEST_REMARKED_NAME = 60 };
 typedef struct row {
     const lca_job *job;
     lca_text figures; /* Its cells, then a line for each remark. */
-    lca_text name;
+    char *name;       /* No lca_text, whose spare room would double a library's table. */
     double occupancy;
     bool is_unproved;
 } row;
@@ -89,13 +89,17 @@ static bool fill_row(answers *all, const lca_job *job, row *entry)
     if (!found || lca_job_name(job, &name) != LCA_OK)
         return false;
     entry->job = job;
-    lca_write_printable(name ? name : "", &entry->name);
+    lca_text printable = {0};
+    lca_write_printable(name ? name : "", &printable);
+    entry->name = printable.failed ? NULL : strdup(lca_text_string(&printable));
+    entry->figures.failed = !entry->name;
+    lca_text_free(&printable);
     free(name);
     write_row(all, job, found, &entry->figures);
     entry->is_unproved = found->advice && found->advice->safety == LCA_SAFETY_UNPROVED;
     if (!found->error.code && found->advice->choice_count)
         entry->occupancy = found->advice->choices[0]->occupancy->fraction;
-    return lca_text_status(entry->name.failed ? &entry->name : &entry->figures) == LCA_OK;
+    return lca_text_status(&entry->figures) == LCA_OK;
 }
 
 static uint32_t spills_of(const row *entry)
@@ -124,7 +128,7 @@ static void write_cells(const answers *all, const row *entry, lca_text *cells)
         write_device(entry->job, cells);
     lca_text_append(cells, "\t", 1);
     lca_text_append(cells, figures->bytes, strcspn(figures->bytes, "\n"));
-    lca_text_append(cells, entry->name.length ? "\t*\n" : "\t\t\n", 3);
+    lca_text_append(cells, *entry->name ? "\t*\n" : "\t\t\n", 3);
 }
 
 /* Names are the bulk of a library's table and need no aligning, so a '*' holds each one's place
@@ -147,7 +151,7 @@ static int print_rows(const answers *all, const row *rows)
     int status = STATUS_DONE;
     const char *line = aligned.bytes;
     for (size_t i = 0; i <= all->sources->count && status == STATUS_DONE; i++) {
-        const char *name = i ? lca_text_string(&rows[i - 1].name) : "";
+        const char *name = i ? rows[i - 1].name : "";
         size_t length = strcspn(line, "\n");
         lca_text_append(&out, line, *name ? length - 1 : length);
         lca_text_append(&out, name, strlen(name));
@@ -213,11 +217,11 @@ static void write_remark(const remark *shared, size_t row_count, lca_text *out)
 {
     lca_text text = {0};
     if (shared->rows < row_count || !shared->same_text) {
-        const lca_text *name = &shared->first->name;
-        if (!name->length)
+        const char *name = shared->first->name;
+        if (!*name)
             write_device(shared->first->job, &text);
-        lca_text_add(&text, "%.*s%s", LONGEST_REMARKED_NAME, lca_text_string(name),
-                     name->length > LONGEST_REMARKED_NAME ? "..." : "");
+        lca_text_add(&text, "%.*s%s", LONGEST_REMARKED_NAME, name,
+                     strlen(name) > LONGEST_REMARKED_NAME ? "..." : "");
         if (!text.failed)
             lca_make_printable(text.bytes); /* The cut may have split a character. */
         if (shared->rows > 1)
@@ -281,6 +285,7 @@ int print_table(answers *all)
     bool filled = true;
     for (size_t i = 0; filled && i < loaded->count; i++)
         filled = fill_row(all, &loaded->jobs[i], &rows[i]);
+    answers_free(all);
     if (filled && loaded->parsed && !loaded->launches.count)
         qsort(rows, loaded->count, sizeof *rows, compare_worst_first);
     int status = filled ? print_rows(all, rows) : complain_of_error();
@@ -288,7 +293,7 @@ int print_table(answers *all)
         status = print_footer(all, rows);
     for (size_t i = 0; i < loaded->count; i++) {
         lca_text_free(&rows[i].figures);
-        lca_text_free(&rows[i].name);
+        free(rows[i].name);
     }
     free(rows);
     return status;
