@@ -11,6 +11,7 @@ enum { START, STOP };
 
 typedef struct stopwatch {
     void *events[2];
+    void *stream;
     uint64_t context_id;
     uint64_t ticket; /* They only grow. The remainder by POOL_SIZE is the place in the pool. */
     bool busy;
@@ -20,6 +21,7 @@ typedef struct stopwatch {
 static stopwatch pool[POOL_SIZE];
 static size_t pool_used;
 static uint64_t tickets_given;
+static const stopwatch *last_stopped = pool;
 static lca_mutex pool_lock = LCA_MUTEX_INIT;
 
 bool lca_stopwatch_works_in(void *stream)
@@ -80,6 +82,18 @@ static stopwatch *lock_ticket(uint64_t ticket)
     return watch->busy && watch->ticket == ticket ? watch : NULL;
 }
 
+/* In any other mode, asking about an event can ruin a capture that is under way elsewhere. */
+static int ask_events(const stopwatch *watch, float *milliseconds)
+{
+    int mode = LCA_CU_CAPTURE_RELAXED;
+    lca_cu.ThreadExchangeStreamCaptureMode(&mode);
+    int error = lca_cu.EventQuery(watch->events[STOP]); /* To compute-sanitizer, no error. */
+    if (!error)
+        error = lca_cu.EventElapsedTime(milliseconds, watch->events[START], watch->events[STOP]);
+    lca_cu.ThreadExchangeStreamCaptureMode(&mode);
+    return error;
+}
+
 /* An idle GPU passes the first event at once, and the timing would then include the host's call to
  * launch, which varies by more than short kernels differ. A host function stops the stream for some
  * 50 us, by when the launch and the second event are queued too. free(NULL) does nothing, and is
@@ -89,21 +103,33 @@ static void hold_back(void *stream)
     lca_cu.LaunchHostFunc(stream, free, NULL);
 }
 
+/* Then the stream needs no holding back. Holds would add up, and a loop of short launches would end
+ * before its first timings did. */
+static bool waits_behind_another(const stopwatch *watch, const void *stream)
+{
+    const stopwatch *last = last_stopped;
+    return last->busy && last->stopped && last->context_id == watch->context_id &&
+           last->stream == stream && ask_events(last, &(float){0}) == LCA_CU_NOT_READY;
+}
+
 static int record(uint64_t ticket, int which, void *stream)
 {
     stopwatch *watch = lock_ticket(ticket);
     void *event = watch && !watch->stopped ? watch->events[which] : NULL;
+    bool holds = event && which == START && !waits_behind_another(watch, stream);
     lca_unlock(&pool_lock);
     if (!event)
         return 0;
     /* With no lock held, since it blocks while the stream's queue is full. */
-    if (which == START)
+    if (holds)
         hold_back(stream);
     int error = lca_cu.EventRecord(event, stream);
     watch = lock_ticket(ticket);
     if (watch) {
         watch->busy = !error;
         watch->stopped = which == STOP;
+        watch->stream = stream;
+        last_stopped = watch->stopped ? watch : last_stopped;
     }
     lca_unlock(&pool_lock);
     return error;
@@ -121,14 +147,8 @@ int lca_stopwatch_stop(uint64_t ticket, void *stream)
 
 static lca_reading read_events(stopwatch *watch, float *microseconds)
 {
-    /* In any other mode, asking about an event can ruin a capture that is under way elsewhere. */
-    int mode = LCA_CU_CAPTURE_RELAXED;
     float milliseconds = 0;
-    lca_cu.ThreadExchangeStreamCaptureMode(&mode);
-    int error = lca_cu.EventQuery(watch->events[STOP]); /* To compute-sanitizer, no error. */
-    if (!error)
-        error = lca_cu.EventElapsedTime(&milliseconds, watch->events[START], watch->events[STOP]);
-    lca_cu.ThreadExchangeStreamCaptureMode(&mode);
+    int error = ask_events(watch, &milliseconds);
     if (error == LCA_CU_NOT_READY)
         return LCA_NOT_FINISHED;
     watch->busy = false;

@@ -178,6 +178,7 @@ START_TEST(a_long_queue_is_never_waited_for)
     ck_assert_uint_eq(step().basis, LCA_FROM_TUNING);
     ck_assert_uint_eq(settle(), 6);
     ck_assert_int_le(fake.events_recorded, 2 * 28);
+    ck_assert_int_eq(fake.host_functions, 3); /* Only a round's first timing meets no other. */
     ck_assert_int_eq(fake.sanitizer_reports, 0);
 }
 END_TEST

@@ -87,6 +87,7 @@ typedef struct fake_state {
     bool under_mps;
     fake_stream *capture; /* A blocking stream that captures in the global mode. */
     atomic_int broken_captures, occupancy_calls, events_created, events_recorded, limits_lowered;
+    atomic_int host_functions;
     atomic_int sanitizer_reports; /* Failures that compute-sanitizer would show the user. */
 } fake_state;
 

@@ -70,6 +70,7 @@ int cuLaunchHostFunc(fake_stream *stream, void (*function)(void *), void *data)
     if (fake_stream_of(stream)->capturing || (is_default(stream) && fake.capture))
         FAKE_ADD(fake.broken_captures, 1);
     function(data);
+    FAKE_ADD(fake.host_functions, 1);
     FAKE_SET(fake_stream_of(stream)->is_held, true);
     return 0;
 }
