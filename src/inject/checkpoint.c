@@ -184,7 +184,8 @@ lca_trial_outcome lca_checkpoint_save(lca_checkpoint *checkpoint, lca_bench *ben
 {
     const lca_proof *proof = &seen->watched->code.proof;
     bool may_write_anywhere = !proof->is_proved || proof->hazards & PROOF_FOLLOWS_POINTERS;
-    *checkpoint = (lca_checkpoint){.bench = bench};
+    *checkpoint =
+        (lca_checkpoint){.bench = bench, .cached_bytes = seen->watched->device.l2_bytes / 2};
     if (!add_arguments(checkpoint, seen) || !add_variables(checkpoint, seen) ||
         (may_write_anywhere && !add_tracked(checkpoint)))
         return TRIAL_NO_ROOM;
@@ -225,16 +226,22 @@ uint64_t lca_checkpoint_compare(lca_checkpoint *checkpoint)
 
 void lca_checkpoint_restore(lca_checkpoint *checkpoint)
 {
+    size_t changed = 0;
     for (size_t i = 0; i < checkpoint->count; i++) {
         const lca_region_copy *region = &checkpoint->regions[i];
-        if (region->changes)
+        if (region->changes) {
             lca_bench_copy(checkpoint->bench, region->address, region->copy, region->bytes);
+            changed += region->bytes;
+        }
     }
     /* After a copy half of L2 is clean, and a replay would have less to write back than it has
-     * after the program's own kernels. */
+     * after the program's own kernels. Those leave little of a large array there for the next, so
+     * its copy is written instead: its own tail would favour launches that start at that end. */
     for (size_t i = 0; i < checkpoint->count; i++) {
         const lca_region_copy *region = &checkpoint->regions[i];
         if (region->changes)
-            lca_bench_rewrite(checkpoint->bench, region->address, region->bytes);
+            lca_bench_rewrite(checkpoint->bench,
+                              changed > checkpoint->cached_bytes ? region->copy : region->address,
+                              region->bytes);
     }
 }

@@ -19,6 +19,7 @@ typedef struct lca_region_copy {
 
 typedef struct lca_checkpoint {
     lca_bench *bench;
+    size_t cached_bytes; /* What stays in L2 between kernels: each half of a large L2 has a copy. */
     lca_region_copy *regions;
     size_t count;
     size_t capacity;
