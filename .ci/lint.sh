@@ -11,7 +11,9 @@ tidy() {
     read -ra flags <<<"$(sed -n 's/^CUDA_CPPFLAGS = //p' build/Makefile)"
     case $1 in
     src/web/*) flags=(--target=wasm32-wasi) ;;
-    tests/runtime/toolkit/* | tests/hardware/* | examples/* | */test_oracle.c | */runtime_properties.c)
+    bench/fit/*) flags=(-DLCA_FITTING) ;;
+    tests/runtime/toolkit/* | tests/hardware/* | examples/* | */test_oracle.c | \
+        */runtime_properties.c | */test_declarations.c)
         [ ${#flags[@]} -gt 0 ] || return 0
         ;;
     *) flags=(-Itests/runtime/fake) ;;
@@ -39,12 +41,13 @@ check_python() {
     sources '*.py' '*.ipynb' | xargs ruff format --diff
 }
 
-# Test cases need no type hints; tools do.
+# Tools need type hints. Tests need none, nor do the helpers that a benchmark borrows from them.
 check_python_types() {
     use_python_tools
     sources 'src/*.py' 'bench/*.py' 'tests/package/*.py' tests/layers.py 'examples/*.py' \
         'python/*.py' ':!python/tests' |
-        xargs mypy --strict --cache-dir "$work/mypy"
+        xargs mypy --strict --follow-imports silent --untyped-calls-exclude web.browser \
+            --cache-dir "$work/mypy"
 }
 
 check_warnings() {

@@ -65,7 +65,7 @@ class Kernel:
         return self.draw() < share
 
     def between(self, least: float, most: float) -> int:
-        return round(least * (most / least) ** self.draw())
+        return round(least * math.pow(most / least, self.draw()))
 
     def length(self, least: int, most: int) -> int:
         """Programs favour powers of two."""

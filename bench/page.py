@@ -26,12 +26,12 @@ SLIDE = f"""started.then(async () => {{
 PARTS = ["ScriptDuration", "RecalcStyleDuration", "LayoutDuration", "TaskDuration"]
 
 
-def busy_seconds(browser):
+def busy_seconds(browser: Browser) -> list[float]:
     metrics = {m["name"]: m["value"] for m in browser.call("Performance.getMetrics")["metrics"]}
     return [metrics[part] for part in PARTS]
 
 
-def measure(browser):
+def measure(browser: Browser) -> None:
     print(f"{browser.call('Browser.getVersion')['product']}; a frame is {FRAME_MS:.1f} ms.")
     print("Processor time of the page's thread for each step of a slider, in ms:")
     print("width script  style layout    all")

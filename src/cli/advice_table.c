@@ -97,7 +97,7 @@ static bool fill_row(answers *all, const lca_job *job, row *entry)
     free(name);
     write_row(all, job, found, &entry->figures);
     entry->is_unproved = found->advice && found->advice->safety == LCA_SAFETY_UNPROVED;
-    if (!found->error.code && found->advice->choice_count)
+    if (!found->error.code && found->advice && found->advice->choice_count)
         entry->occupancy = found->advice->choices[0]->occupancy->fraction;
     return lca_text_status(&entry->figures) == LCA_OK;
 }

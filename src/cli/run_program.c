@@ -118,7 +118,7 @@ static bool may_compile_kernels(char **words)
     }
     char path[PATH_MAX];
     lca_file file = {0};
-    bool may = find_in_path(words[0], path) && access(path, X_OK) == 0 &&
+    bool may = *words && find_in_path(words[0], path) && access(path, X_OK) == 0 &&
                lca_file_read(path, LCA_LARGEST_BINARY, &file) == LCA_OK && file.length > 2 &&
                (memcmp(file.bytes, "#!", 2) == 0 ||
                 memmem(file.bytes, file.length, "libnvrtc.so", strlen("libnvrtc.so")) ||

@@ -50,7 +50,7 @@ static void name_row(const char *compiled, run_row *row)
     char *name = row->name.bytes;
     name[lca_name_split(name).parameters] = '\0';
     for (char *tag, *end; (tag = strstr(name, "[abi:")) && (end = strchr(tag, ']'));)
-        memmove(tag, end + 1, strlen(end));
+        memmove(tag, end + 1, strlen(end + 1) + 1);
     row->name.length = strlen(name);
 }
 

@@ -136,7 +136,7 @@ lca_mapping lca_code_mapping(const lca_inputs *inputs)
     const lca_proof *proof = lca_inputs_proof(inputs);
     const lca_traits *traits = lca_inputs_traits(inputs);
     /* A proof for one count of threads says nothing about how they share the work. */
-    if (!proof || proof->axes[0].rule == AXIS_COUNTED ||
+    if (!inputs->code || !proof || proof->axes[0].rule == AXIS_COUNTED ||
         (!inputs->traits_are_guesses && traits->mapping))
         return traits->mapping;
     /* With one block, its loop over a row is one over the grid. */

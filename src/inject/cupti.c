@@ -13,9 +13,10 @@
 
 lca_cupti_entry_points lca_cupti;
 
-/* NOLINTNEXTLINE(bugprone-macro-parentheses): the arguments are parts of a declaration. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are parts of a declaration. */
 #define FIND(name, parameters)                                                                     \
     found &= (lca_cupti.name = (int(*) parameters)lca_library_symbol(library, "cupti" #name)) != 0;
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 typedef struct search {
     lca_cupti_callback *callback;

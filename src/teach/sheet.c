@@ -148,7 +148,8 @@ static lca_status add_exercises(writer *work)
             for (size_t i = turn; i < work->turn_count; i++)
                 work->turns[i] = work->turns[i + 1];
         }
-        turn %= work->turn_count;
+        if (turn == work->turn_count)
+            turn = 0;
     }
     return LCA_OK;
 }

@@ -150,11 +150,11 @@ int fake_call(uint32_t id, void *parameters, int (*work)(void *parameters))
                            .result = &result,
                            .context = fake_current,
                            .correlation = correlation = ++calls};
-    if (is_enabled[id])
+    if (subscriber && is_enabled[id])
         subscriber(NULL, LCA_CUPTI_DRIVER_API, id, &call);
     result = work ? work(parameters) : 0;
     call.site++;
-    if (is_enabled[id])
+    if (subscriber && is_enabled[id])
         subscriber(NULL, LCA_CUPTI_DRIVER_API, id, &call);
     return result;
 }
@@ -308,8 +308,9 @@ static int do_launch_ex(void *parameters)
 
 static int do_graph(void *parameters)
 {
-    captured.arguments = parameters;
-    return execute(&captured, 1);
+    launch replayed = captured;
+    replayed.arguments = parameters;
+    return execute(&replayed, 1);
 }
 
 /* As the runtime does, with a CUkernel. */

@@ -29,7 +29,6 @@ static const char *const remedies[][2] = {
      "declare the large arrays extern __shared__ and size them at the launch"},
     {"with max regcount",
      "loosen the kernel's launch bounds, or hold the function to them with -maxrregcount"},
-    {"", "mend it"},
 };
 
 static const char *line_start(const char *text, const char *at, size_t most)
@@ -73,10 +72,11 @@ lca_status lca_log_warn_of_failure(const char *text, const char *source, lca_ker
     for (const char *at = text; at < found; at++)
         line += *at == '\n';
     size_t length = strcspn(found, "\n");
-    size_t remedy = 0;
-    while (!memmem(found, length, remedies[remedy][0], strlen(remedies[remedy][0])))
-        remedy++;
-    return lca_kernels_warn(
-        kernels, "build_failed", "%s:%zu: the build failed (%.*s); %s, then build again", source,
-        line, (int)(length < LONGEST_QUOTE ? length : LONGEST_QUOTE), found, remedies[remedy][1]);
+    const char *remedy = "mend it";
+    for (size_t i = 0; i < LCA_COUNT(remedies); i++)
+        if (memmem(found, length, remedies[i][0], strlen(remedies[i][0])))
+            remedy = remedies[i][1];
+    return lca_kernels_warn(kernels, "build_failed",
+                            "%s:%zu: the build failed (%.*s); %s, then build again", source, line,
+                            (int)(length < LONGEST_QUOTE ? length : LONGEST_QUOTE), found, remedy);
 }

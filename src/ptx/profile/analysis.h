@@ -31,9 +31,11 @@ typedef struct ptx_use {
     bool writes_data; /* What it writes was loaded or computed from what was. */
 } ptx_use;
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): the first argument is a name being declared. */
 #define FOR_EACH_USE(use, analysis)                                                                \
     for (const ptx_use *use = (analysis)->uses;                                                    \
          use && use < (analysis)->uses + (analysis)->use_count; use++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* An integer that some instruction takes: a comparison, or an index put to a use that is not
  * followed. */

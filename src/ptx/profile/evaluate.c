@@ -18,7 +18,7 @@ typedef struct carried {
 
 #define FOR_EACH_PHI(phi, ssa, node)                                                               \
     for (uint32_t phi = (ssa)->first_phi[(node)->index]; phi;                                      \
-         phi = (ssa)->definitions[phi].next_phi)
+         (phi) = (ssa)->definitions[phi].next_phi)
 
 static ptx_value edge_condition(const evaluator *e, const ptx_node *from, const ptx_node *to)
 {

@@ -246,10 +246,13 @@ static void write_results(ptx_machine *machine, const ptx_instruction *instructi
     for (uint32_t r = 0; r < instruction->result_count; r++) {
         if (results[r].kind != OPERAND_REGISTER)
             continue;
-        ptx_value value = instruction->op == OP_LOAD
-                              ? loaded_value(analysis, instruction, sources[0], r)
-                          : r == 0 ? lca_ptx_compute(pool, instruction, sources)
-                                   : NULL;
+        ptx_value *result =
+            &machine->values[definition_of(&analysis->code, &analysis->ssa, &results[r])];
+        if (instruction->op == OP_LOAD) {
+            *result = loaded_value(analysis, instruction, sources[0], r);
+            continue;
+        }
+        ptx_value value = r == 0 ? lca_ptx_compute(pool, instruction, sources) : NULL;
         bool computes = instruction->op >= OP_CONVERT && instruction->op <= OP_EXTRACT_BITS;
         for (int s = 0; s < 2 && !value && computes && !machine->is_probing; s++)
             if (sources[s] != pool->unknown)
@@ -258,7 +261,7 @@ static void write_results(ptx_machine *machine, const ptx_instruction *instructi
             value = lca_value_opaque(pool, on);
         if (instruction->op == OP_COMPARE && !machine->is_probing)
             record_test(analysis, value, at);
-        machine->values[definition_of(&analysis->code, &analysis->ssa, &results[r])] = value;
+        *result = value;
     }
 }
 

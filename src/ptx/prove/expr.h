@@ -83,9 +83,11 @@ struct expr_node {
     uint32_t mark;   /* The last sweep whose pattern reads it. */
 };
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): the first argument is a name being declared. */
 #define FOR_EACH_TERM(term, value)                                                                 \
     for (const expr_term *term = (value)->terms; term < (value)->terms + (value)->term_count;      \
          term++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 enum { CHOICE_CACHE = 256 };
 

@@ -108,7 +108,7 @@ expr lca_expr_truth(expr_pool *pool, expr value)
 
 static expr rebuild(expr_pool *pool, expr value, const expr parts[3])
 {
-    switch (value->kind) {
+    switch (parts[0] ? value->kind : EXPR_OPAQUE) { /* With no parts, there is nothing to fold. */
     case EXPR_PRODUCT:
         return lca_expr_multiply(pool, parts[0], parts[1]);
     case EXPR_NEGATIVE:
