@@ -38,9 +38,11 @@ static void in_parent(void)
     pthread_rwlock_unlock(&fork_gate);
 }
 
-/* The child's thread has a new id, so it is not the gate's owner and cannot unlock it. */
+/* The child's thread has a new id, so glibc does not take it for the gate's owner, and the gate is
+ * made anew. ThreadSanitizer does, and would report the gate as held if it saw no unlock. */
 static void in_child(void)
 {
+    pthread_rwlock_unlock(&fork_gate);
     fork_gate = (pthread_rwlock_t)PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
 }
 
