@@ -17,8 +17,11 @@ void lca_site_note(lca_record *record, lca_recorded_row *row)
 {
     void *returns[DEEPEST_STACK];
     int depth = backtrace(returns, DEEPEST_STACK);
+    int first = 0; /* A sanitizer wraps backtrace(), and so adds frames before ours. */
+    while (first < depth && returns[first] != __builtin_return_address(0))
+        first++;
     size_t count = 0;
-    for (int i = 0; i < depth && count < RECORD_MOST_FRAMES; i++) {
+    for (int i = first; i < depth && count < RECORD_MOST_FRAMES; i++) {
         Dl_info symbol;
         struct link_map *map = NULL;
         char path[PATH_MAX];
