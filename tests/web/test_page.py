@@ -139,9 +139,8 @@ class PageTest(CommandTest):
             with self.subTest(question):
                 result = run(*options)
                 if result.returncode == 2:
-                    self.assertIn(
-                        result.stderr.strip()[len("lcadvise: ") + 1 :], self.shown()["problem"]
-                    )
+                    error = result.stderr.splitlines()[-1]  # Warnings come before it.
+                    self.assertIn(error[len("lcadvise: ") + 1 :], self.shown()["problem"])
                 else:
                     answered += 1
                     self.assert_agrees(options)
