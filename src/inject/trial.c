@@ -43,7 +43,7 @@ typedef struct trial {
     size_t count;
 } trial;
 
-/* ---- The race ---- */
+/* ---- Taking turns ---- */
 
 static uint64_t replay(trial *on, const lca_sides *sides)
 {
@@ -115,7 +115,7 @@ static lca_trial_outcome qualify(trial *on)
 }
 
 /* Launches take turns, each after the same restoring, so all meet the same clocks and caches. */
-static void race(trial *on)
+static void take_turns(trial *on)
 {
     uint64_t enough = lca_least(lca_nanoseconds() + ENOUGH, on->deadline);
     for (size_t lap = 1; lap < MOST_LAPS && leader(on) && !on->bench.error; lap++) {
@@ -163,7 +163,7 @@ static lca_trial_outcome hold(trial *on, lca_recorded_row *row)
     if (outcome == TRIAL_UNDER_WAY) {
         outcome = qualify(on);
         if (outcome == TRIAL_UNDER_WAY) {
-            race(on);
+            take_turns(on);
             outcome = judge(on, row);
         }
         lca_checkpoint_compare(&on->checkpoint);

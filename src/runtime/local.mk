@@ -8,7 +8,7 @@ system_sources += \
 	src/runtime/hooks.h \
 	src/runtime/known_code.c src/runtime/known_code.h \
 	src/runtime/loaded.c src/runtime/loaded.h \
-	src/runtime/race.c src/runtime/race.h \
+	src/runtime/tournament.c src/runtime/tournament.h \
 	src/runtime/saved.c src/runtime/saved.h \
 	src/runtime/session.c src/runtime/session.h \
 	src/runtime/shared.c src/runtime/shared.h \

@@ -12,7 +12,7 @@ enum {
     MOST_VISITED = 32 /* Other sessions that one call may look into for a stopwatch. */
 };
 
-_Static_assert((int)LCA_MOST_TUNED == (int)LCA_RACE_RUNNERS, "each candidate runs");
+_Static_assert((int)LCA_MOST_TUNED == (int)LCA_TOURNAMENT_RUNNERS, "each candidate runs");
 
 typedef struct waiter {
     uint64_t since; /* As `calls` counts. */
@@ -109,9 +109,9 @@ void lca_session_collect(lca_session *session)
             reading = LCA_LOST;
         }
         if (reading == LCA_TIMED)
-            lca_race_finish(&session->race, trial->runner, microseconds * trial->scale);
+            lca_tournament_finish(&session->tournament, trial->runner, microseconds * trial->scale);
         else if (reading == LCA_LOST)
-            lca_race_cancel(&session->race, trial->runner);
+            lca_tournament_cancel(&session->tournament, trial->runner);
         else
             session->trials[kept++] = *trial;
     }
@@ -137,16 +137,16 @@ static uint64_t take_stopwatch(uint64_t context_id)
 int lca_session_next_trial(lca_session *session, const uint64_t size[3], uint64_t *ticket)
 {
     /* The first launch also pays for loading the kernel and its data. */
-    bool timed = session->warm && session->trial_count < LCA_RACE_LARGEST_BATCH;
+    bool timed = session->warm && session->trial_count < LCA_TOURNAMENT_LARGEST_BATCH;
     session->warm = true;
-    int runner = timed ? lca_race_next(&session->race) : LCA_RACE_NOBODY;
-    *ticket = runner == LCA_RACE_NOBODY ? 0 : take_stopwatch(session->context_id);
+    int runner = timed ? lca_tournament_next(&session->tournament) : LCA_TOURNAMENT_NOBODY;
+    *ticket = runner == LCA_TOURNAMENT_NOBODY ? 0 : take_stopwatch(session->context_id);
     if (!*ticket)
-        return LCA_RACE_NOBODY;
+        return LCA_TOURNAMENT_NOBODY;
     float scale = 1;
     for (int axis = 0; axis < 3; axis++)
         scale *= (float)session->size[axis] / (float)size[axis];
-    lca_race_start(&session->race, runner);
+    lca_tournament_start(&session->tournament, runner);
     session->trials[session->trial_count++] = (lca_trial){*ticket, scale, (uint16_t)runner, 0};
     return runner;
 }

@@ -4,8 +4,8 @@
 #define LCA_RUNTIME_SESSION_H
 
 #include "runtime/confirm.h"
-#include "runtime/race.h"
 #include "runtime/saved.h"
+#include "runtime/tournament.h"
 
 /* A launch whose time is not known yet. */
 typedef struct lca_trial {
@@ -20,11 +20,11 @@ typedef struct lca_session {
     uint64_t context_id;
     uint64_t size[3]; /* Of the group's first launch. The candidates are chosen for it. */
     lca_candidate candidates[LCA_MOST_TUNED];
-    lca_race race;
+    lca_tournament tournament;
     bool warm;
     uint64_t last_call;
     size_t trial_count;
-    lca_trial trials[LCA_RACE_LARGEST_BATCH]; /* Oldest first. */
+    lca_trial trials[LCA_TOURNAMENT_LARGEST_BATCH]; /* Oldest first. */
 } lca_session;
 
 /* NULL if the group has none. Each pointer holds until its session is closed or another opens. */
@@ -40,8 +40,8 @@ void lca_session_close(lca_session *session);
 /* Takes in the timings that have come back. The session's context must have been entered. */
 void lca_session_collect(lca_session *session);
 
-/* Gives the next candidate a stopwatch and returns it, or LCA_RACE_NOBODY if this launch, over
- * `size`, is not to be timed. */
+/* Gives the next candidate a stopwatch and returns it, or LCA_TOURNAMENT_NOBODY if this launch,
+ * over `size`, is not to be timed. */
 int lca_session_next_trial(lca_session *session, const uint64_t size[3], uint64_t *ticket);
 
 #endif

@@ -23,7 +23,7 @@ static lca_status plan_session(lca_call *call, const lca_group *group, lca_sessi
     lca_status status = lca_call_complete(call);
     if (status == LCA_OK && !lca_saved_find(call, group, &session->candidates[0]))
         status = lca_confirmed_candidates(call, LCA_MOST_TUNED, session->candidates, &count);
-    session->race.count = (int)count;
+    session->tournament.count = (int)count;
     return status;
 }
 
@@ -32,8 +32,8 @@ static turn advance(const lca_call *call, lca_session *session, lca_session *set
                     lca_result *result)
 {
     lca_session_collect(session);
-    result->candidate = session->candidates[lca_race_leader(&session->race)];
-    if (lca_race_is_over(&session->race)) {
+    result->candidate = session->candidates[lca_tournament_leader(&session->tournament)];
+    if (lca_tournament_is_over(&session->tournament)) {
         lca_table_put(&winners, &session->group, &result->candidate);
         *settled = *session;
         lca_session_close(session);
@@ -43,8 +43,8 @@ static turn advance(const lca_call *call, lca_session *session, lca_session *set
     const uint64_t *size = call->prepared->inputs.problem.size;
     int runner = lca_stopwatch_works_in(call->stream)
                      ? lca_session_next_trial(session, size, &result->trial)
-                     : LCA_RACE_NOBODY;
-    if (runner != LCA_RACE_NOBODY)
+                     : LCA_TOURNAMENT_NOBODY;
+    if (runner != LCA_TOURNAMENT_NOBODY)
         result->candidate = session->candidates[runner];
     return LAUNCHES;
 }
@@ -59,7 +59,7 @@ static turn take_turn(const lca_call *call, const lca_group *group, lca_session 
     lca_session *session = lca_session_find(group);
     if (!session && !is_planned)
         return lca_session_keeps_waiting(group) ? WAITS : UNPLANNED;
-    if (!session && own->race.count == 1) {
+    if (!session && own->tournament.count == 1) {
         result->candidate = own->candidates[0];
         lca_table_put(&winners, group, &result->candidate);
         return LAUNCHES;
@@ -70,11 +70,11 @@ static turn take_turn(const lca_call *call, const lca_group *group, lca_session 
 
 static lca_status save_winner(lca_call *call, const lca_session *session)
 {
-    int winner = lca_race_leader(&session->race);
+    int winner = lca_tournament_leader(&session->tournament);
     lca_status status = lca_call_complete(call);
     if (status == LCA_OK && call->prepared->id == session->group.prepared_id)
         lca_saved_add(call, &session->group, session->size, &session->candidates[winner],
-                      lca_race_time(&session->race, winner));
+                      lca_tournament_time(&session->tournament, winner));
     return status;
 }
 
