@@ -89,12 +89,11 @@ static bool fill_row(answers *all, const lca_job *job, row *entry)
     if (!found || lca_job_name(job, &name) != LCA_OK)
         return false;
     entry->job = job;
-    lca_text printable = {0};
-    lca_write_printable(name ? name : "", &printable);
-    entry->name = printable.failed ? NULL : strdup(lca_text_string(&printable));
-    entry->figures.failed = !entry->name;
-    lca_text_free(&printable);
+    entry->name = strdup(name ? name : "");
     free(name);
+    if (!entry->name)
+        return (void)LCA_FAIL_MEMORY(), false;
+    lca_make_printable(entry->name);
     write_row(all, job, found, &entry->figures);
     entry->is_unproved = found->advice && found->advice->safety == LCA_SAFETY_UNPROVED;
     if (!found->error.code && found->advice && found->advice->choice_count)
