@@ -61,6 +61,14 @@ static const char *find_sign(const char *text, const struct sign *sign)
     return NULL;
 }
 
+static const char *remedy_for(const char *message, size_t length)
+{
+    for (size_t i = 0; i < LCA_COUNT(remedies); i++)
+        if (memmem(message, length, remedies[i][0], strlen(remedies[i][0])))
+            return remedies[i][1];
+    return "mend it";
+}
+
 lca_status lca_log_warn_of_failure(const char *text, const char *source, lca_kernels *kernels)
 {
     const char *found = NULL;
@@ -72,11 +80,8 @@ lca_status lca_log_warn_of_failure(const char *text, const char *source, lca_ker
     for (const char *at = text; at < found; at++)
         line += *at == '\n';
     size_t length = strcspn(found, "\n");
-    const char *remedy = "mend it";
-    for (size_t i = 0; i < LCA_COUNT(remedies); i++)
-        if (memmem(found, length, remedies[i][0], strlen(remedies[i][0])))
-            remedy = remedies[i][1];
     return lca_kernels_warn(kernels, "build_failed",
                             "%s:%zu: the build failed (%.*s); %s, then build again", source, line,
-                            (int)(length < LONGEST_QUOTE ? length : LONGEST_QUOTE), found, remedy);
+                            (int)(length < LONGEST_QUOTE ? length : LONGEST_QUOTE), found,
+                            remedy_for(found, length));
 }
